@@ -1,0 +1,1 @@
+"""What every other layer shares: messages, errors, settings, tables and figures."""

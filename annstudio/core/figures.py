@@ -1,0 +1,170 @@
+"""Figures as plain values. Kinds and tasks describe them; the window has one renderer for each type."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from annstudio.core.arrays import Array
+from annstudio.core.text import Message, Text
+
+Colour = str | int
+"""A role ("train", "validation", "test", "ink", "faint", "good", "bad"), or the number of a class."""
+
+Scale = Literal["classes", "sequential", "diverging", "ink"]
+"""How values become colours: one per class number, low to high, signed about zero, or paper to ink."""
+
+Options = Mapping[str, Any]
+"""What the user has chosen on a run's figures, by the name of each control."""
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A line through points. NaN breaks it, so one curve can hold many segments."""
+
+    x: Array
+    y: Array
+    colour: Colour = "ink"
+    label: Text = ""
+    style: Literal["solid", "dashed", "faint"] = "solid"
+
+
+@dataclass(frozen=True)
+class Points:
+    x: Array
+    y: Array
+    colour: Colour = "ink"
+    label: Text = ""
+    symbol: Literal["dot", "ring", "cross", "diamond"] = "dot"
+    size: float | None = None
+    """In pixels. By default, smaller as the points grow many."""
+
+
+@dataclass(frozen=True)
+class Bars:
+    x: Array
+    height: Array
+    width: float
+    colour: Colour = "ink"
+    label: Text = ""
+    base: Array | float = 0.0
+
+
+@dataclass(frozen=True)
+class Image:
+    """values[row, column] over a rectangle, with row 0 at the lowest y. NaN is left clear."""
+
+    values: Array
+    extent: tuple[float, float, float, float]
+    """Left, right, lowest y and highest y."""
+    scale: Scale = "sequential"
+    limits: tuple[float, float] | None = None
+    label: Text = ""
+    """With a label, the image gets a colour bar."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    x: Array
+    y: Array
+    texts: Sequence[Text]
+    colour: Colour = "ink"
+
+
+Layer = Curve | Points | Bars | Image | Labels
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: Text = ""
+    log: bool = False
+    limits: tuple[float, float] | None = None
+    names: Sequence[Text] = ()
+    """Names for the positions 0, 1, 2, ..., shown in place of numbers."""
+    whole: bool = False
+    """Tick whole numbers only."""
+    hidden: bool = False
+    inverted: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A drop-down list. The chosen position goes into the options under `name`."""
+
+    name: str
+    label: Message
+    items: Sequence[Text]
+    value: int
+
+    @classmethod
+    def of(cls, options: Options, name: str, label: Message, items: Sequence[Text], default: int = 0) -> "Choice":
+        chosen = options.get(name, default)
+        return cls(name, label, items, chosen if 0 <= chosen < len(items) else default)
+
+
+Control = Choice
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    caption: Text = ""
+    controls: Sequence[Control] = ()
+
+
+@dataclass(frozen=True)
+class Plot(Figure):
+    layers: Sequence[Layer]
+    x: Axis = field(default_factory=Axis)
+    y: Axis = field(default_factory=Axis)
+    equal: bool = False
+    """Both axes have the same scale."""
+
+
+@dataclass(frozen=True)
+class Units:
+    """One column of a network diagram."""
+
+    title: Text
+    count: int
+    incoming: Array | None = None
+    """Weights, units x units of the column before."""
+    names: Sequence[Text] = ()
+
+
+@dataclass(frozen=True)
+class Diagram(Figure):
+    columns: Sequence[Units]
+
+
+@dataclass(frozen=True)
+class Sheet(Figure):
+    """A table of numbers and text. Headers may repeat."""
+
+    headers: Sequence[Text]
+    columns: Sequence[Sequence[Any] | Array]
+    row_names: Sequence[Text] = ()
+    shading: Array | None = None
+    """From -1 (bad) to 1 (good) for each cell, rows x columns."""
+    digits: int = 4
+
+
+@dataclass(frozen=True)
+class Notice(Figure):
+    """Stands where there is nothing to draw, and says why."""
+
+    message: Message
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: Text
+    draw: Callable[[], Figure]
+    """Called only while the picture is visible, and off the window's thread."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """Up to four pictures shown together, with the controls that they share."""
+
+    title: Message
+    pictures: Sequence[Picture]
+    controls: Sequence[Control] = ()

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of other people's real files, which the project does not ship."""
+    if not (folder := os.environ.get("ANNSTUDIO_DATA")):
+        pytest.skip("ANNSTUDIO_DATA does not name the folder of real data files")
+    return Path(folder)
