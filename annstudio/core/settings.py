@@ -158,9 +158,13 @@ class Option(Settings):
     """MATLAB's names for the same thing."""
 
 
-@cache
 def declared(group: type) -> dict[str, Setting]:
     """The settings of a class by name, completed from their annotations."""
+    return _declared(group)
+
+
+@cache
+def _declared(group: type) -> dict[str, Setting]:
     hints = get_type_hints(group)
     found = {}
     for declaration in dataclasses.fields(group):
