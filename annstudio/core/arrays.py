@@ -15,3 +15,7 @@ def thinned(count: int, most: int) -> Indices:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def copied(weights: Weights) -> Weights:
+    return {name: array.copy() for name, array in weights.items()}

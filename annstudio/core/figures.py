@@ -163,7 +163,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Page:
-    """Up to four pictures shown together, with the controls that they share."""
+    """Up to six pictures shown together, with the controls that they share."""
 
     title: Message
     pictures: Sequence[Picture]

@@ -30,6 +30,10 @@ class Setting:
     choices: Mapping[str, Text] = field(default_factory=dict)
     matlab: str = ""
     advanced: bool = False
+    telling: bool = False
+    """Though advanced, it is named when it was picked automatically."""
+    column: bool = False
+    """The value names a column of the open table."""
     kind: Any = None
     automatic: bool = False
     options: Mapping[str, "type[Option]"] = field(default_factory=dict)

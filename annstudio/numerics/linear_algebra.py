@@ -1,0 +1,56 @@
+"""Least squares and the other dense solves. numpy alone: a second BLAS library in a loop fights it for the cores."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from annstudio.core.arrays import Array
+from annstudio.numerics.blocks import row_blocks
+
+_WORTH_THREADS = 2e7
+
+
+def least_squares(x: Array, t: Array) -> tuple[Array, Array]:
+    """W and b that minimise |x Wᵀ + b − t|². Where inputs are collinear, the smallest such W."""
+    x_mean, t_mean = x.mean(axis=0), t.mean(axis=0)
+    inputs, width = x.shape[1], x.shape[1] + t.shape[1]
+    # Folding the rows into a triangle keeps QR's accuracy, in memory that does not grow with the rows.
+    triangle = np.empty((0, width))
+    for block in row_blocks(len(x), 1, max(4 * width, 2048)):
+        centred = np.hstack([x[block] - x_mean, t[block] - t_mean])
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, centred]), mode="r"))
+    # Equal column lengths, so that the rank is not decided by units.
+    lengths = np.linalg.norm(triangle[:, :inputs], axis=0)
+    lengths[lengths <= 1e-13 * np.sqrt(len(x)) * abs(x_mean)] = np.inf
+    solution = np.linalg.lstsq(triangle[:, :inputs] / lengths, triangle[:, inputs:], rcond=1e-13)[0]
+    weights = solution.T / lengths
+    return weights, t_mean - weights @ x_mean
+
+
+def inverse_factor(matrix: Array) -> Array:
+    """The triangular F with FᵀF = matrix⁻¹. Raises LinAlgError unless the matrix is positive definite."""
+    size = len(matrix)
+    if size <= 32:
+        return np.linalg.inv(np.linalg.cholesky(matrix))
+    # numpy has no triangular solve; by halves, the work is all matrix products.
+    half = size // 2
+    factor = np.zeros_like(matrix)
+    factor[:half, :half] = top = inverse_factor(matrix[:half, :half])
+    below = matrix[half:, :half] @ top.T
+    factor[half:, half:] = bottom = inverse_factor(matrix[half:, half:] - below @ below.T)
+    factor[half:, :half] = -(bottom @ below) @ top
+    return factor
+
+
+def threads_for(work: float) -> AbstractContextManager[Any]:
+    """One BLAS thread, unless there are enough multiplications per epoch to pay for waking the others."""
+    return nullcontext() if work > _WORTH_THREADS else _pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

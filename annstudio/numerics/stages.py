@@ -1,0 +1,52 @@
+"""The stages of a forward pass. Prediction, the diagram and the weight tables all read a network's list of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annstudio.core.arrays import Array
+from annstudio.numerics.blocks import row_blocks
+from annstudio.numerics.transfer import TRANSFERS
+
+
+@dataclass(frozen=True)
+class Affine:
+    """n = W p + b"""
+
+    weights: Array
+    bias: Array
+
+    def __call__(self, rows: Array) -> Array:
+        return rows @ self.weights.T + self.bias
+
+
+@dataclass(frozen=True)
+class Activate:
+    """a = f(n), on all units or on those of one head."""
+
+    transfer: str
+    units: slice | None = None
+
+    def __call__(self, rows: Array) -> Array:
+        apply = TRANSFERS[self.transfer].apply
+        if self.units is None:
+            return apply(rows.T).T
+        outputs = rows.copy()
+        outputs[:, self.units] = apply(rows[:, self.units].T).T
+        return outputs
+
+
+Stage = Affine | Activate
+
+
+def forward(stages: Sequence[Stage], x: Array) -> Array:
+    """Pass rows through the stages, a block at a time, so that memory does not grow with rows x units."""
+    widest = max((len(stage.weights) for stage in stages if isinstance(stage, Affine)), default=1)
+    outputs = []
+    for block in row_blocks(max(len(x), 1), widest):
+        signal = x[block]
+        for stage in stages:
+            signal = stage(signal)
+        outputs.append(signal)
+    return np.concatenate(outputs)
