@@ -1,0 +1,269 @@
+"""From the user's columns to the network's numbers and back: categories, blanks and scaling.
+
+A code first *reads* its column as floats (a number, or a category's position) with NaN for a blank
+and infinity for a cell that it cannot use, and then *codes* those values.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices
+from annstudio.core.errors import DataError
+from annstudio.core.limits import require_memory
+from annstudio.core.progress import checkpoint
+from annstudio.core.table import Table, cell_text, folded, is_date, is_number, is_text, texts
+from annstudio.core.text import Message, counted, msg
+from annstudio.data.reading import parse_date, parse_number
+from annstudio.numerics.heads import Head
+
+UNUSABLE = np.inf
+_FAR = 0.25
+"""How far past the training range, as a share of it, an input may lie without a warning."""
+
+
+@dataclass(frozen=True)
+class NumberCode:
+    """coded = (value − centre) / spread. A spread of 0 marks a constant, which codes as 0 whatever comes."""
+
+    name: str
+    centre: float
+    spread: float
+    fill: float
+    low: float
+    high: float
+    date: bool = False
+    """Dates count in days since 1970."""
+
+    @classmethod
+    def fit(cls, name: str, column: Array, scaling: str, fill: str, reach: tuple[float, float]) -> "NumberCode":
+        values = _days(column) if is_date(column) else column
+        empty = np.isnan(values)
+        values = values[~empty] if empty.any() else values
+        if not values.size:
+            return cls(name, 0, 0, 0, 0, 0)
+        low, high = float(values.min()), float(values.max())
+        # Halves first, and statistics on the unit scale, so that huge and tiny values neither overflow nor vanish.
+        middle, half = low / 2 + high / 2, high / 2 - low / 2
+        unit = (values - middle) / (half or 1)
+        mean = middle + half * float(unit.mean())
+        if scaling == "none":
+            centre, spread = 0.0, 1.0
+        elif scaling == "standard":
+            centre, spread = mean, half * float(unit.std(ddof=1)) if half else 0.0
+        else:
+            spread = half / ((reach[1] - reach[0]) / 2)
+            centre = middle - spread * (reach[0] + reach[1]) / 2
+        stand_in = {"mean": mean, "zero": 0.0}[fill] if fill in ("mean", "zero") else _median(values)
+        return cls(name, centre, spread, stand_in, low, high, is_date(column))
+
+    @property
+    def units(self) -> list[str]:
+        return [self.name]
+
+    def read(self, table: Table, column: str) -> Array:
+        cells = table[column]
+        if is_text(cells):
+            codes, labels = table.labels(column)
+            return np.array([*map(self._typed, labels), np.nan])[codes]
+        if is_date(cells) != self.date:
+            return np.where(np.isnan(cells), np.nan, UNUSABLE)
+        return _days(cells) if self.date else cells
+
+    def _typed(self, text: str) -> float:
+        if self.date:
+            date = parse_date(text)
+            return UNUSABLE if date is None else float(_days(np.array(date)))
+        return UNUSABLE if (value := parse_number(text)) is None else value
+
+    def code(self, values: Array, out: Array) -> None:
+        np.subtract(values, self.centre, out=out[:, 0])
+        out[~np.isfinite(values)] = self.fill - self.centre
+        out /= self.spread or np.inf
+
+    def decode(self, coded: Array) -> Array:
+        return self.centre + self.spread * coded[:, 0]
+
+    def shown(self, value: float) -> str:
+        return cell_text(np.datetime64(round(value * 86400), "s")) if self.date else f"{value:.6g}"
+
+    def unusable(self, text: str) -> Message:
+        if self.date:
+            return msg("no answer: {name} is “{text}”, not a date", name=self.name, text=text)
+        return msg("no answer: {name} is “{text}”, not a number", name=self.name, text=text)
+
+    def far_out(self, values: Array) -> Array:
+        margin = _FAR * self.high - _FAR * self.low
+        return np.isfinite(values) & ((values < self.low - margin) | (values > self.high + margin))
+
+
+@dataclass(frozen=True)
+class CategoryCode:
+    """Two levels code as one unit, 0 or 1; more as one unit each."""
+
+    name: str
+    levels: tuple[str, ...]
+    fill: float
+    """The position of the commonest level."""
+    numeric: bool = False
+    """The levels are numbers, and are given back as numbers."""
+
+    @classmethod
+    def fit(cls, table: Table, name: str, rows: Indices) -> "CategoryCode":
+        codes, labels = table.labels(name)
+        own = codes[rows]
+        used, counts = np.unique(own[own >= 0], return_counts=True)
+        if not used.size:
+            raise DataError(msg("“{name}” is empty in all training rows. Leave it out.", name=name))
+        return cls(name, tuple(labels[code] for code in used), float(counts.argmax()), is_number(table[name]))
+
+    @property
+    def low(self) -> float:
+        return 0.0
+
+    @property
+    def high(self) -> float:
+        return len(self.levels) - 1.0
+
+    @property
+    def units(self) -> list[str]:
+        return [f"{self.name}={level}" for level in (self.levels if len(self.levels) > 2 else self.levels[-1:])]
+
+    def read(self, table: Table, column: str) -> Array:
+        codes, labels = table.labels(column)
+        values = np.array([*(self._position(label, is_text(table[column])) for label in labels), np.nan])[codes]
+        # A mark such as NA was read as a blank, but this model knows it as a level.
+        for mark, rows in table.blanked.get(column, {}).items():
+            values[rows] = self._positions.get(folded(mark), np.nan)
+        return values
+
+    def _position(self, label: str, typed: bool) -> float:
+        if (exact := self._positions.get(folded(label))) is not None:
+            return exact
+        # A column that happens to hold only levels like 01 and 2.0 was read as numbers, and lost their spelling.
+        number = parse_number(label)
+        if number is None or (typed and not self.numeric):
+            return UNUSABLE
+        same = [position for position, level in enumerate(self.levels) if parse_number(level) == number]
+        return same[0] if len(same) == 1 else UNUSABLE
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {folded(level): position for position, level in enumerate(self.levels)}
+
+    def code(self, values: Array, out: Array) -> None:
+        out[:] = Head(0, len(self.levels)).code(np.where(np.isfinite(values), np.rint(values), self.fill))
+
+    def decode(self, coded: Array) -> Array:
+        return Head(0, len(self.levels)).winners(coded).astype(float)
+
+    def column(self, positions: Array) -> Array:
+        """Positions as a column of the user's own labels. NaN gives a blank."""
+        labels = np.array([*map(float, self.levels), np.nan]) if self.numeric else texts([*self.levels, ""])
+        return labels[np.where(np.isnan(positions), -1, positions).astype(int)]
+
+    def shown(self, value: float) -> str:
+        return self.levels[int(value)]
+
+    def unusable(self, text: str) -> Message:
+        return msg("no answer: {name} is “{text}”, which training never saw", name=self.name, text=text)
+
+    def far_out(self, values: Array) -> Array:
+        return np.zeros(len(values), bool)
+
+
+Code = NumberCode | CategoryCode
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The codes of all inputs, or of all targets, fitted on the training rows."""
+
+    codes: tuple[Code, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [code.name for code in self.codes]
+
+    @cached_property
+    def units(self) -> list[str]:
+        """A name for each coded column."""
+        return [unit for code in self.codes for unit in code.units]
+
+    @cached_property
+    def heads(self) -> tuple[Head, ...]:
+        heads: list[Head] = []
+        for code in self.codes:
+            classes = len(code.levels) if isinstance(code, CategoryCode) else 0
+            heads.append(Head(heads[-1].units.stop if heads else 0, classes))
+        return tuple(heads)
+
+    @cached_property
+    def scaling(self) -> tuple[Array, Array]:
+        """The centre and the spread of each coded column. A category's units have 0 and 1."""
+        pairs = [(code.centre, code.spread) if isinstance(code, NumberCode) else (0.0, 1.0) for code in self.codes]
+        centres, spreads = np.repeat(np.reshape(pairs, (-1, 2)), [head.width for head in self.heads], axis=0).T
+        return centres, spreads
+
+    def columns_in(self, table: Table) -> list[str]:
+        """The table's column for each code. An exact name is never lent to another code as a loose match."""
+        spare = Table({name: table[name] for name in table.keys() - set(self.names)})
+        found = [name if name in table else spare.find(name) for name in self.names]
+        if missing := [name for name, column in zip(self.names, found, strict=True) if column is None]:
+            raise DataError(
+                counted(
+                    len(missing),
+                    "The table lacks the column {missing}, which the network needs. It has: {present}.",
+                    "The table lacks the columns {missing}, which the network needs. It has: {present}.",
+                    missing=[f"“{name}”" for name in missing],
+                    present=list(table),
+                )
+            )
+        return [column for column in found if column is not None]
+
+    def read(self, table: Table) -> list[Array]:
+        return [code.read(table, column) for code, column in zip(self.codes, self.columns_in(table), strict=True)]
+
+    def code(self, values: Sequence[Array], rows: Indices | slice = slice(None)) -> Array:
+        """Read values as a matrix, rows x units."""
+        count = len(values[0][rows]) if values else 0
+        require_memory(
+            count * len(self.units),
+            msg("Coding {rows} rows as {units} numbers each", rows=count, units=len(self.units)),
+            msg("Use fewer rows, or leave out the columns with many categories."),
+        )
+        coded = np.empty((count, len(self.units)), order="F")
+        for code, head, column in zip(self.codes, self.heads, values, strict=True):
+            checkpoint()
+            code.code(column[rows], coded[:, head.units])
+        return coded
+
+    def decode(self, coded: Array) -> list[Array]:
+        return [code.decode(coded[:, head.units]) for code, head in zip(self.codes, self.heads, strict=True)]
+
+    def doubts(self, table: Table, values: Sequence[Array]) -> Iterator[tuple[Array, Message]]:
+        """The rows whose answer deserves a warning, for each cause."""
+        for code, column, read in zip(self.codes, self.columns_in(table), values, strict=True):
+            yield np.isnan(read), msg("{name} is blank, so {fill} was used", name=code.name, fill=code.shown(code.fill))
+            ends = {"low": code.shown(code.low), "high": code.shown(code.high)}
+            yield (
+                code.far_out(read),
+                msg("{name} is far outside the training range, {low} to {high}", name=code.name, **ends),
+            )
+            if (rows := np.flatnonzero(np.isinf(read))).size:
+                codes, labels = table.labels(column)
+                rows = rows[np.argsort(codes[rows], kind="stable")]
+                for same in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1):
+                    yield same, code.unusable(labels[codes[same[0]]])
+
+
+def _days(dates: Array) -> Array:
+    return (dates - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+
+
+def _median(values: Array) -> float:
+    lower, upper = (len(values) - 1) // 2, len(values) // 2
+    middle = np.partition(values, (lower, upper))
+    return float(middle[lower] / 2 + middle[upper] / 2)
