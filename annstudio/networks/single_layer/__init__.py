@@ -1,0 +1,1 @@
+"""Networks with one layer of weights to learn."""

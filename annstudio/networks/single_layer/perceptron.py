@@ -1,0 +1,125 @@
+"""Rosenblatt's perceptron."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices, Weights
+from annstudio.core.settings import setting
+from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.text import Message, msg
+from annstudio.data.dataset import Problem, Samples
+from annstudio.networks.base import Family, Network, Schedule, Task, epochs_setting
+from annstudio.networks.single_layer.row_order import BY_HAND, one_pass, order_setting
+from annstudio.numerics.compiled import compiled
+from annstudio.numerics.heads import Head, Heads
+from annstudio.numerics.stages import Activate, Affine, Stage
+
+_PROVABLE_NUMBERS = 30_000
+
+
+@compiled
+def perceptron_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, normalised: bool) -> None:
+    """For each row: e = t − a, W += e pᵀ, b += e. One unit answers by hardlim, several by the largest net input."""
+    units, inputs = w.shape
+    net = np.empty(units)
+    for row in order:
+        for unit in range(units):
+            total = b[unit]
+            for i in range(inputs):
+                total += w[unit, i] * x[row, i]
+            net[unit] = total
+        winner = net.argmax()
+        for unit in range(units):
+            error = t[row, unit] - (net[0] >= 0 if units == 1 else unit == winner)
+            if error:
+                step = error / np.sqrt(1 + np.sum(x[row] ** 2)) if normalised else error
+                for i in range(inputs):
+                    w[unit, i] += step * x[row, i]
+                b[unit] += error / np.sqrt(2) if normalised else error
+
+
+@dataclass(frozen=True, kw_only=True)
+class Perceptron(Network):
+    key = "perceptron"
+    title = msg("Perceptron")
+    summary = msg("Separates classes with straight lines, correcting itself after each mistake.")
+    aliases = ("newp",)
+    family = Family.SINGLE_LAYER
+    task = Task.CLASSIFY
+
+    rule: str = setting(
+        "plain",
+        msg("Rule"),
+        msg("The normalised rule gives long and short input vectors the same say."),
+        choices={"plain": msg("plain"), "normalised": msg("normalised")},
+        matlab="learnp, learnpn",
+    )
+    epochs: int = epochs_setting(200)
+    goal: float = setting(
+        0.0,
+        msg("Error goal"),
+        msg("Stop when no more than this share of training rows is wrong."),
+        low=0,
+        high=1,
+        matlab="goal",
+    )
+    order: str | None = order_setting()
+
+    def schedule(self) -> Schedule:
+        return Schedule(self.epochs, self.goal or -np.inf)
+
+    def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
+        return {"W": np.zeros((problem.outputs, problem.inputs)), "b": np.zeros(problem.outputs)}
+
+    def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
+        w, b = weights["W"], weights["b"]
+        x = np.ascontiguousarray(problem.train.x)
+        targets = [np.ascontiguousarray(problem.train.t[:, head.units]) for head in problem.heads]
+        wrong = self.measure(problem.train, problem.heads)
+        shuffled = self.order == "shuffled" or (self.order is None and problem.rows >= BY_HAND)
+        visited = set()
+        while error := wrong(weights):
+            yield Step(error, error)
+            if self.order is None and not shuffled:
+                # Back at earlier weights, the file's order would only go round again and miss better lines.
+                state = (*w.round(9).flat, *b.round(9))
+                shuffled = state in visited
+                visited.add(state)
+            for rows in one_pass(problem.rows, w.size, shuffled, rng):
+                for head, t in zip(problem.heads, targets, strict=True):
+                    perceptron_pass(w[head.units], b[head.units], x, t, rows, self.rule == "normalised")
+        yield Step(0.0, 0.0)
+        return Stop("goal", msg("every training row is classified correctly"))
+
+    def stages(self, weights: Weights, heads: Heads) -> list[Stage]:
+        steps = [Activate("hardlim" if head.width == 1 else "compet", head.units) for head in heads]
+        return [Affine(weights["W"], weights["b"]), *steps]
+
+    def error_name(self, problem: Problem) -> Message:
+        return msg("Share of rows wrong")
+
+    def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
+        return lambda weights: float((self.respond(weights, heads, samples.x) != samples.t).any(axis=1).mean())
+
+    def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
+        if not self.measure(problem.train, problem.heads)(weights):
+            return []
+        if problem.train.x.size * problem.outputs**2 > _PROVABLE_NUMBERS:
+            return [msg("It found no line that separates these classes, and kept its best one.")]
+        if all(_separable(problem.train, head) for head in problem.heads):
+            return [msg("A line that separates the training rows exists: more epochs will find it.")]
+        return [msg("No line separates these classes, so it kept its best one. A BP network can bend the border.")]
+
+
+def _separable(samples: Samples, head: Head) -> bool:
+    """Whether some weights put every row's own class ahead of each other class: a linear programme."""
+    from scipy.optimize import linprog
+
+    own = head.winners(samples.t)
+    row, other = np.nonzero(np.arange(head.classes) != own[:, None])
+    signs = np.eye(head.classes)[other] - np.eye(head.classes)[own[row]]
+    points = np.column_stack([samples.x, np.ones(len(own))])[row]
+    leads = (signs[:, :, None] * points[:, None, :]).reshape(len(row), -1)
+    return linprog(np.zeros(leads.shape[1]), leads, -np.ones(len(row)), bounds=(None, None)).status == 0

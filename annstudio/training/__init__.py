@@ -1,0 +1,1 @@
+"""From a table and a network to a trained model and a verdict."""

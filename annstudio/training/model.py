@@ -1,0 +1,60 @@
+"""A trained network, complete: it takes the user's columns and answers in the user's units."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annstudio.core.arrays import Array
+from annstudio.core.table import Table, uniquely_named
+from annstudio.core.text import Message, tr
+from annstudio.data.convert import as_table
+from annstudio.networks.base import Trained
+from annstudio.training.assessment import Verdict
+from annstudio.training.tasks import handler_of
+from annstudio.training.tasks.base import Answers
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(Trained):
+    seed: int
+    """It split the rows. Training further splits them the same way, so that the test rows stay unseen."""
+    judge: Callable[[], Verdict]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judge()
+
+    def predict(self, table: Any) -> Table:
+        """A row for each row given: the answers, a warning where one is due, and class probabilities."""
+        answers = self._answers(as_table(table))
+        return Table(uniquely_named([*answers.main, *answers.further]))
+
+    def annotate(self, table: Any) -> Table:
+        """The given columns, with the answers after them."""
+        given = as_table(table)
+        answers = self._answers(given)
+        main = [(answers.prefix + name, column) for name, column in answers.main]
+        return Table(uniquely_named([*given.items(), *main, *answers.further]), name=given.name)
+
+    def _answers(self, table: Table) -> Answers:
+        values = self.inputs.read(table)
+        x = self.inputs.code(values)
+        outputs = self.outputs(x)
+        for column in values:
+            outputs[np.isinf(column)] = np.nan
+        answers = handler_of(self.network).answers(self, x, outputs)
+        warnings = _warnings(table.rows, [*self.inputs.doubts(table, values), *answers.doubts])
+        return Answers(answers.main, [("warning", warnings), *answers.further], prefix=answers.prefix)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.network.key}: {', '.join(self.inputs.names)} -> {', '.join(self.targets.names)}>"
+
+
+def _warnings(count: int, doubts: Iterable[tuple[Array, Message]]) -> Array:
+    warnings = np.full(count, "", dtype=object)
+    for rows, doubt in doubts:
+        if (earlier := warnings[rows]).size:
+            warnings[rows] = np.where(earlier == "", earlier, earlier + tr("; ")) + str(doubt)
+    return warnings

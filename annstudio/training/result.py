@@ -1,0 +1,118 @@
+"""A finished run: the model, how training went, and how good it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from annstudio.core.figures import Options, Page
+from annstudio.core.settings import AUTO, spelled
+from annstudio.core.table import Table
+from annstudio.core.text import Message, counted, msg
+from annstudio.data.dataset import Dataset
+from annstudio.networks.base import Network, Scene
+from annstudio.training.assessment import Assessment, Scores, Verdict
+from annstudio.training.model import Model
+from annstudio.training.run import DIVERGED, Outcome
+from annstudio.training.tasks import handler_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    requested: Network
+    """As the user set it. `model.network` has the automatic settings settled."""
+    dataset: Dataset
+    outcome: Outcome
+    cautions: Sequence[Message]
+    seed: int
+
+    @cached_property
+    def model(self) -> Model:
+        outcome, data = self.outcome, self.dataset
+        return Model(outcome.network, outcome.weights, data.inputs, data.targets, self.seed, lambda: self.verdict)
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return handler_of(self.requested).assess(self.model, self.dataset)
+
+    @property
+    def epochs(self) -> int:
+        return self.outcome.epochs
+
+    @property
+    def history(self) -> Table:
+        """A row per epoch: start, epoch, train, validation, and the trainer's gauges. Epoch 0 is before any change."""
+        return self.outcome.history
+
+    @property
+    def stop_reason(self) -> str:
+        return self.outcome.stop.code
+
+    @property
+    def scores(self) -> Scores:
+        return self.assessment.scores
+
+    @property
+    def beats_baseline(self) -> bool | None:
+        return self.assessment.beats_baseline
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        judged = self.assessment.verdict
+        if self.outcome.stop is DIVERGED:
+            advice = msg("Diverged: lower the rate. The weights from before it blew up were kept.")
+            return Verdict("bad", (advice, *judged.sentences[:1]))
+        remarks = self.model.network.remarks(self.model.weights, self.dataset.problem)
+        return Verdict(judged.tone, (*judged.sentences, *remarks, *self.cautions))
+
+    @property
+    def ending(self) -> Message:
+        """Why it stopped, in a sentence."""
+        outcome = self.outcome
+        sentence = counted(
+            outcome.epochs,
+            "Stopped after {n} epoch: {reason}.",
+            "Stopped after {n} epochs: {reason}.",
+            reason=outcome.stop.reason,
+        )
+        if outcome.kept_epoch == outcome.epochs:
+            return sentence
+        return msg("{sentence} The best weights, from epoch {n}, were kept.", sentence=sentence, n=outcome.kept_epoch)
+
+    @property
+    def chosen(self) -> dict[str, str]:
+        """The automatic settings that were settled from the data."""
+        asked = self.requested.as_text()
+        return {name: text for name, text in self.model.network.as_text().items() if asked.get(name) == AUTO != text}
+
+    @property
+    def choice(self) -> Message | None:
+        """What was picked automatically, in a sentence."""
+        picks = [
+            msg(
+                "{setting} = {value}", setting=about.label, value=about.choices.get(self.chosen[name], _readable(value))
+            )
+            for name, about, value in self.model.network.walk()
+            if name in self.chosen and (about.telling or not about.advanced)
+        ]
+        return msg("Picked automatically: {picks}.", picks=picks) if picks else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out or filled in when the table was prepared."""
+        return [str(note) for note in self.dataset.notes]
+
+    def scene(self, options: Options) -> Scene:
+        model = self.model
+        return Scene(model.network, model.weights, model.inputs, model.targets, self.dataset, self.history, options)
+
+    def pages(self, options: Options) -> list[Page]:
+        scene = self.scene(options)
+        return [*handler_of(scene.network).result_pages(scene, self.assessment), *scene.network.result_pages(scene)]
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.requested.key}: {self.verdict}>"
+
+
+def _readable(value: Any) -> Any:
+    return value if isinstance(value, float) else spelled(value)
