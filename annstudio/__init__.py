@@ -1,0 +1,32 @@
+"""ANN Studio: classical neural networks on your own tables.
+
+import annstudio as ann
+
+result = ann.train(ann.network("bp", hidden=10), ann.read_table("concrete.csv"))
+print(result.verdict)
+"""
+
+from annstudio.core.errors import AnnError
+from annstudio.core.table import Table
+from annstudio.data.reading import read_table
+from annstudio.files.csv_file import save_csv
+from annstudio.files.network_file import load, save
+from annstudio.networks import kinds, network
+from annstudio.networks.base import Network
+from annstudio.training.experiment import train
+from annstudio.training.model import Model
+from annstudio.training.result import Result
+
+__all__ = [
+    "AnnError", "Model", "Network", "Result", "Table", "kinds", "load", "network", "read_table",
+    "save", "save_csv", "train",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> type[Network]:
+    """Every kind's class, such as annstudio.Bp, without listing them here."""
+    if name[:1].isupper():
+        for kind in kinds().values():
+            if kind.__name__ == name:
+                return kind
+    raise AttributeError(f"module 'annstudio' has no attribute '{name}'")

@@ -1,0 +1,84 @@
+"""The .ann file: one trained network, with all that it needs to predict."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from annstudio.core.errors import FileError
+from annstudio.core.text import Message, msg
+from annstudio.data.coding import CategoryCode, Code, Coding, NumberCode
+from annstudio.files.archive import Format
+from annstudio.files.writing import PathName
+from annstudio.networks import kinds
+from annstudio.networks.base import Network
+from annstudio.training.assessment import Verdict
+from annstudio.training.model import Model
+
+NETWORK_FILE = Format("annstudio network", 1, msg("network"))
+
+
+def save(model: Model, path: PathName) -> None:
+    if not isinstance(model, Model):
+        raise FileError(msg("Only a model can be saved. Give result.model, then the path."))
+    NETWORK_FILE.write(path, model_content(model))
+
+
+def load(path: PathName) -> Model:
+    return NETWORK_FILE.read(path, model_from)
+
+
+def network_content(network: Network) -> dict[str, Any]:
+    return {"kind": network.key, "settings": network.as_text()}
+
+
+def network_from(content: dict[str, Any]) -> Network:
+    if (kind := kinds().get(content["kind"])) is None:
+        raise FileError(msg("This file holds a “{key}” network, which needs a newer ANN Studio.", key=content["kind"]))
+    return kind().changed(content["settings"])
+
+
+def model_content(model: Model) -> dict[str, Any]:
+    return {
+        "network": network_content(model.network),
+        "inputs": [_code_content(code) for code in model.inputs.codes],
+        "targets": [_code_content(code) for code in model.targets.codes],
+        "weights": model.weights,
+        "seed": model.seed,
+        "verdict": {"tone": model.verdict.tone, "sentences": model.verdict.sentences},
+    }
+
+
+def model_from(content: dict[str, Any]) -> Model:
+    verdict = Verdict(content["verdict"]["tone"], tuple(content["verdict"]["sentences"]))
+    if verdict.tone not in ("good", "mixed", "bad", "untested") or not all(
+        isinstance(s, Message) for s in verdict.sentences
+    ):
+        raise ValueError("not a verdict")
+    inputs, targets = (Coding(tuple(map(_code_from, content[side]))) for side in ("inputs", "targets"))
+    weights = dict(content["weights"])
+    model = Model(network_from(content["network"]), weights, inputs, targets, int(content["seed"]), lambda: verdict)
+    # Answering one row shows that the parts fit together, now and not in the middle of the user's work.
+    outputs = model.outputs(np.zeros((1, len(inputs.units))))
+    if not all(np.isfinite(array).all() for array in weights.values()):
+        raise ValueError("weights are not finite")
+    if targets.codes and outputs.shape != (1, len(targets.units)):
+        raise ValueError("outputs do not match the targets")
+    return model
+
+
+def _code_content(code: Code) -> dict[str, Any]:
+    return {"type": "number" if isinstance(code, NumberCode) else "category", **dataclasses.asdict(code)}
+
+
+def _code_from(content: dict[str, Any]) -> Code:
+    name = str(content["name"])
+    if content["type"] == "number":
+        numbers = {field: float(content[field]) for field in ("centre", "spread", "fill", "low", "high")}
+        if not np.isfinite(list(numbers.values())).all():
+            raise ValueError("scaling is not finite")
+        return NumberCode(name, **numbers, date=bool(content["date"]))
+    levels, numeric = tuple(map(str, content["levels"])), bool(content["numeric"])
+    if content["fill"] not in range(len(levels)) or (numeric and not np.isfinite([*map(float, levels)]).all()):
+        raise ValueError("levels do not fit")
+    return CategoryCode(name, levels, float(content["fill"]), numeric)
