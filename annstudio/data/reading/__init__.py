@@ -1,78 +1,50 @@
-"""Reads tables from files and pasted cells."""
+"""Reads tables from files and pasted cells, as people leave them.
 
-import csv
-import io
+Every format becomes a grid of cells. One layout step finds the table in it, and one cell parser gives the values.
+"""
+
 import math
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from annstudio.core.arrays import Array
-from annstudio.core.errors import DataError, FileError
-from annstudio.core.table import Table, texts, uniquely_named
-from annstudio.core.text import msg
+from annstudio.core.table import Table
+from annstudio.data.reading.cells import is_mark, number, tidy
+from annstudio.data.reading.dates import in_seconds_if_whole, written_date
 from annstudio.data.reading.options import ReadOptions
+from annstudio.data.reading.reader import Reading, read
+from annstudio.data.reading.sources import SUFFIXES
 
 __all__ = ["SUFFIXES", "ReadOptions", "Reading", "parse_date", "parse_number", "read", "read_pasted", "read_table"]
 
-SUFFIXES = (".csv", ".tsv", ".txt")
-
-
-@dataclass(frozen=True)
-class Reading:
-    table: Table
-    guessed: ReadOptions
-    sheets: tuple[str, ...]
-    raw: list[list[str]]
-    doubtful: bool
-
-
-def parse_number(text: str) -> float | None:
-    try:
-        return math.nan if text.strip() in ("", "NA", "?") else float(text)
-    except ValueError:
-        return None
-
-
-def parse_date(text: str) -> np.datetime64 | None:
-    try:
-        return np.datetime64(text, "s")
-    except ValueError:
-        return None
-
-
-def read(source: Path | str, options: ReadOptions, preview: bool = False) -> Reading:
-    try:
-        text = source if isinstance(source, str) else source.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise FileError(msg("“{name}” cannot be read: {reason}", name=str(source), reason=str(error))) from error
-    separator = max(",;\t", key=text.count)
-    rows = [row for row in csv.reader(io.StringIO(text, newline=None), delimiter=separator) if row]
-    if not rows:
-        raise DataError(msg("There is no table to read."))
-    headed = all(parse_number(cell) is None for cell in rows[0])
-    names = [cell.strip() if headed else f"column {place}" for place, cell in enumerate(rows[0], 1)]
-    columns: list[Array] = []
-    blanked = []
-    for cells in zip(*rows[headed:], strict=False):
-        numbers = [parse_number(cell) for cell in cells]
-        labels = texts(cell.strip() for cell in cells)
-        blanked.append({"NA": np.flatnonzero(labels == "NA")} if None in numbers and "NA" in cells else {})
-        columns.append(np.where(labels == "NA", "", labels) if None in numbers else np.array(numbers))
-    table = Table(
-        uniquely_named(zip(names, columns, strict=False)),
-        name="" if isinstance(source, str) else source.name,
-        blanked={name: marks for name, marks in zip(names, blanked, strict=False) if marks},
-    )
-    return Reading(table, options, (), rows[:100], False)
-
 
 def read_table(path: str | PathLike[str], **overrides: Any) -> Table:
+    """The table in a file. `overrides` are the fields of ReadOptions."""
     return read(Path(path), ReadOptions().changed(overrides)).table
 
 
 def read_pasted(text: str, **overrides: Any) -> Table:
+    """The table in cells that were copied from a spreadsheet, or typed."""
     return read(text, ReadOptions().changed(overrides)).table
+
+
+def parse_number(text: str) -> float | None:
+    """One typed cell: NaN for a blank or a missing mark, None for no number. 1,234 could be two, so it is None."""
+    text = tidy(text)
+    if not text or is_mark(text):
+        return math.nan
+    point, comma = number(text, "point"), number(text, "comma")
+    if point is None:
+        return comma
+    return None if comma not in (None, point) and ("," in text or "，" in text) else point
+
+
+def parse_date(text: str) -> np.datetime64 | None:
+    """One typed cell: NaT for a blank or a missing mark, None for no date or for one such as 01/02/2026."""
+    text = tidy(text)
+    if not text or is_mark(text):
+        return np.datetime64("NaT", "s")
+    meanings = set(date.meanings.values()) if (date := written_date(text)) else set()
+    return in_seconds_if_whole(np.array(list(meanings), "datetime64[us]"))[0] if len(meanings) == 1 else None

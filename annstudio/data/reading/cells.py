@@ -1,0 +1,134 @@
+"""What the text of one cell means: a blank, a number or a label. Every format goes through here."""
+
+import math
+import re
+import unicodedata
+from enum import Enum, auto
+
+from annstudio.core.table import cell_text
+from annstudio.data.reading.dates import written_date
+
+Cell = str | float
+"""Text as written, or a number that a workbook stored as one."""
+
+MARKS = frozenset(
+    {"NA", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", "\\N", "?", "？"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
+)
+"""Blank in any column."""
+
+_MARKS_AMONG_VALUES = re.compile(
+    r"[-–—−－_.…*/／\\]+|#.*[!?]|#+|#?n/?[avd]|n\.[ad]\.?|[-+]?(nan|inf|infinity|∞|1\.#\w+)|err:\d+"
+    r"|none|null|nil|missing|unknown|无|空|缺|缺失|缺测|未测|未知|暂无",
+    re.IGNORECASE,
+)
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_ODD_SPACES = re.compile("[\u00a0\u2007\u2009\u202f]")
+_SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "‐": "-", "‑": "-", "‒": "-", "’": "'", "。": "."})
+_CURRENCY = re.compile(r"^([-+(]?)[$€£¥] ?| ?[$€£¥元](?=\)?$)")
+_POWER_OF_TEN = re.compile(r" ?[×x*] ?10(?:\^|(?=[-+⁻⁺⁰¹²³⁴-⁹]))")
+_DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+
+def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{grouping} '])\d{{3}}(?:(?P=gap)\d{{3}})*"
+    return re.compile(
+        rf"(?P<sign>[-+]?) ?(?=[{mark}]?\d)(?P<whole>{grouped}|\d*)(?:[{mark}](?P<fraction>\d*))?"
+        r"(?:(?:[eE]|[dD](?=[-+]))(?P<power>[-+]?\d{1,4}))? ?(?P<share>[%‰]?)",
+        re.ASCII,
+    )
+
+
+_NUMBER = {"point": _number_pattern(".", ","), "comma": _number_pattern(",", ".")}
+_PLAIN = {
+    name: re.compile(rf" *[-+]?(?:\d{{1,99}}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d\d?)? *", re.ASCII).fullmatch
+    for name, mark in _DECIMAL_MARKS.items()
+}
+_WHOLE = re.compile(r" *[-+]?\d{1,15} *", re.ASCII).fullmatch
+_DIGIT = re.compile(r"\d").search
+
+
+class Kind(Enum):
+    EMPTY = auto()
+    MARK = auto()
+    NUMBER = auto()
+    DATE = auto()
+    TEXT = auto()
+
+
+VALUES = (Kind.NUMBER, Kind.DATE)
+
+
+def tidy(cell: Cell) -> str:
+    """A cell as it looks on the screen: no padding, no invisible characters, and accents in one piece."""
+    if not isinstance(cell, str):
+        return cell_text(cell)
+    if cell.isascii() and cell.isprintable():
+        return cell.strip()
+    return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
+
+
+def is_mark(text: str) -> bool:
+    """Whether tidy text stands for a blank among numbers or dates. Among labels, "None" or "-" is a label."""
+    return text in MARKS or _MARKS_AMONG_VALUES.fullmatch(text) is not None
+
+
+def plain_number(text: str, decimal: str | None) -> float | None:
+    """The value of a number with no ornament. Until the decimal mark is known, only whole numbers are plain."""
+    if not (_PLAIN[decimal] if decimal else _WHOLE)(text):
+        return None
+    return float(text.replace(",", "."))
+
+
+def number(text: str, decimal: str) -> float | None:
+    """The value of tidy text, given the decimal mark, or None if it is no number."""
+    if (plain := plain_number(text, decimal)) is not None:
+        return plain
+    if not _DIGIT(text):
+        return None
+    text = _POWER_OF_TEN.sub("e", text)
+    # Only an exponent may be raised: 5² is not 52.
+    if not text.isascii() and any(sign.isdigit() and not sign.isdecimal() for sign in text.partition("e")[0]):
+        return None
+    text = _CURRENCY.sub(r"\1", unicodedata.normalize("NFKC", text).translate(_SIGNS)).removeprefix("'")
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1].strip()
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
+    if not (found := _NUMBER[decimal].fullmatch(text)):
+        return None
+    whole = found["whole"].replace(found["gap"] or " ", "")
+    power = int(found["power"] or 0) - {"": 0, "%": 2, "‰": 3}[found["share"]]
+    value = float(f"{found['sign']}0{whole}.{found['fraction'] or ''}e{power}")
+    return value if math.isfinite(value) else None
+
+
+def any_number(cell: Cell) -> float | None:
+    """The value under either decimal mark, the point first. Good enough to tell numbers from words."""
+    if not isinstance(cell, str):
+        return cell
+    text = tidy(cell)
+    value = number(text, "point")
+    return number(text, "comma") if value is None else value
+
+
+def kind_of(cell: Cell) -> Kind:
+    if any_number(cell) is not None:
+        return Kind.NUMBER
+    if not (text := tidy(cell)):
+        return Kind.EMPTY
+    if is_mark(text):
+        return Kind.MARK
+    return Kind.DATE if written_date(text) else Kind.TEXT
+
+
+_UNIT = re.compile(
+    r"[(\[（【].*[)\]）】]|[-–—/%‰]+|[°º℃℉].{0,3}|deg ?\w{0,4}|[\w°µμ·%$¥€^]{1,6}(/[\w°µμ·^() ]{1,7})+"
+    r"|[kMGmµμunchd]?(m|g|s|l|L|Pa|N|J|W|Wh|V|A|Hz|Ω|mol|bar|Nm|cal|S)\^?[23²³]?"
+    r"|[tKCFhd]|min|sec|hr|hours?|days?|years?|yr|rpm|pp[mb]|psi|dB|NTU|lbs?|ft|in|mph|pcs|units?|USD|EUR|RMB|CNY|[$¥€£]"
+    r"|[千万亿毫厘微公平立方]{0,3}[米克吨升元秒度斤里亩瓦帕人个]|小时|分钟|天|岁|单位"
+)
+
+
+def is_unit(text: str) -> bool:
+    return _UNIT.fullmatch(text) is not None

@@ -1,0 +1,147 @@
+"""Gives each gathered column its type and values."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices, thinned
+from annstudio.core.progress import checkpoint
+from annstudio.core.table import cell_text, folded
+from annstudio.data.reading.cells import MARKS, Kind, any_number, is_mark, is_unit, kind_of, number, tidy
+from annstudio.data.reading.gather import Pile
+from annstudio.data.reading.options import ReadOptions
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CELLS_JUDGED = 300
+_WITH_UNIT = re.compile(r"(.*\d)( ?)(\D\S{0,7})")
+_LONG_CODE = re.compile(r"\d{16,}[xX]?")
+
+
+def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """Maps over what may be millions of distinct cells, leaving room to cancel."""
+    results: list[R] = []
+    for start in range(0, len(items), 4000):
+        checkpoint()
+        results += map(function, items[start : start + 4000])
+    return results
+
+
+@dataclass
+class Column:
+    """Numbers that needed no interpreting, and the rest as positions among the distinct tidy texts."""
+
+    name: str
+    lines: Array
+    numbers: Array | None
+    rows: Array
+    codes: Array
+    words: list[str]
+    options: ReadOptions
+    unit: str = ""
+
+    @classmethod
+    def of(cls, name: str, pile: Pile, lines: Array, options: ReadOptions) -> "Column":
+        return cls(name, lines, *pile.joined(), each(tidy, list(pile.words)), options)
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.words))
+
+    @cached_property
+    def stored(self) -> int:
+        """How many cells are numbers already."""
+        return 0 if self.numbers is None else len(self.numbers) - int(np.count_nonzero(np.isnan(self.numbers)))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.stored and not any(self.words)
+
+    def is_blank(self, word: str) -> bool:
+        """Among numbers or dates."""
+        return not word or word in self.options.missing or is_mark(word)
+
+    def first_line(self, code: int) -> int:
+        return int(self.lines[self.rows[np.argmax(self.codes == code)]])
+
+    def spread(self, values: Array, into: Array) -> Array:
+        """Writes the value of each word on the rows that hold it."""
+        into[self.rows] = values[self.codes]
+        return into
+
+    def likely_kind(self) -> Kind:
+        """Judged from a sample, so that a long column of labels is never tried as numbers. EMPTY if all is blank."""
+        filled = np.array(each(lambda word: not self.is_blank(word), self.words), bool)
+        codes = self.codes[filled[self.codes]]
+        if not len(codes):
+            if self.stored:
+                return Kind.NUMBER
+            labels = [word for word in self.words if word and not self._is_blank_label(word)]
+            return Kind.TEXT if labels else Kind.EMPTY
+        sample = [self.words[code] for code in codes[thinned(len(codes), _CELLS_JUDGED)].tolist()]
+        if not self.stored and all(map(_LONG_CODE.fullmatch, sample)) and len(set(map(len, sample))) == 1:
+            return Kind.TEXT  # identity numbers, whose last digits a float would lose
+        kind_by_word = {word: kind_of(word) for word in set(sample)}
+        kinds = [kind_by_word[word] for word in sample]
+        shares = {kind: kinds.count(kind) * len(codes) / len(kinds) for kind in (Kind.DATE, Kind.NUMBER, Kind.TEXT)}
+        shares[Kind.NUMBER] += self.stored
+        if shares[Kind.TEXT] and not shares[Kind.DATE] and self._take_off_unit(sample, kinds):
+            return Kind.NUMBER
+        return max(shares, key=shares.__getitem__)
+
+    def _take_off_unit(self, sample: list[str], kinds: list[Kind]) -> bool:
+        """For "12 kg" throughout. A single letter with no space is more likely a label, such as 3A."""
+        found = [_WITH_UNIT.fullmatch(word) for word, kind in zip(sample, kinds, strict=True) if kind is Kind.TEXT]
+        units = {match[3] if match and any_number(match[1]) is not None else "" for match in found}
+        unit = units.pop()
+        if units or not is_unit(unit) or unit[0] in "([（【-–—/":
+            return False
+        if len(unit) == 1 and unit.isascii() and not all(match and match[2] for match in found):
+            return False
+        self.unit = unit
+        return True
+
+    def bare(self, word: str) -> str:
+        return word.removesuffix(self.unit).rstrip() if self.unit else word
+
+    def word_numbers(self, decimal: str) -> tuple[Array, Indices]:
+        """The value of each word, and which words are neither a number nor a blank."""
+        values = np.array(each(lambda word: number(self.bare(word), decimal), self.words), np.float64)
+        return values, self.failures(np.isnan(values))
+
+    def failures(self, unread: Array) -> Indices:
+        codes = np.flatnonzero(unread & (self.counts > 0))
+        return codes[np.array([not self.is_blank(self.words[code]) for code in codes.tolist()], bool)]
+
+    def _is_blank_label(self, word: str) -> bool:
+        return word in self.options.missing or (word in MARKS and word not in self.options.keep)
+
+    def labels(self) -> tuple[Array, dict[str, Indices], list[tuple[str, str]]]:
+        """The column as text, the rows of each mark that became a blank, and the spellings that were made one."""
+        if self.numbers is not None and self.stored:
+            stored = np.flatnonzero(~np.isnan(self.numbers))
+            distinct, codes = np.unique(self.numbers[stored], return_inverse=True)
+            rows, codes = np.concatenate([self.rows, stored]), np.concatenate([self.codes, codes + len(self.words)])
+            words = self.words + each(cell_text, distinct.tolist())
+            return Column(self.name, self.lines, None, rows, codes, words, self.options).labels()
+        spellings: dict[str, str] = {}
+        marks: dict[str, list[int]] = {}
+
+        def label(code: int) -> str:
+            word = self.words[code]
+            if not self.counts[code]:
+                return word
+            if word and self._is_blank_label(word):
+                marks.setdefault(word, []).append(code)
+                return ""
+            return spellings.setdefault(folded(word), word)
+
+        labels = each(label, range(len(self.words)))
+        merged = list(dict.fromkeys((x, y) for x, y in zip(self.words, labels, strict=True) if y and x != y))
+        blanked = {mark: np.sort(self.rows[np.isin(self.codes, at)]).astype(np.intp) for mark, at in marks.items()}
+        return self.spread(np.array(labels, object), np.full(len(self.lines), "", object)), blanked, merged
