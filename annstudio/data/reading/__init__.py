@@ -25,7 +25,7 @@ def read_table(path: str | PathLike[str], **overrides: Any) -> Table:
     return read(Path(path), ReadOptions().changed(overrides)).table
 
 
-def read_pasted(text: str, **overrides: Any) -> Table:
+def read_pasted(text: str, /, **overrides: Any) -> Table:
     """The table in cells that were copied from a spreadsheet, or typed."""
     return read(text, ReadOptions().changed(overrides)).table
 

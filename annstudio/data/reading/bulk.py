@@ -37,7 +37,7 @@ def read_block(text: str, separator: str, plan: Plan, first_line: int) -> Block 
 
 
 def _parsed(text: str, separator: str, plan: Plan, quoted: bool) -> Any:
-    import pyarrow as arrow
+    import pyarrow as arrow  # type: ignore[import-untyped, unused-ignore]
     from pyarrow import csv
 
     number = arrow.float64() if plan.decimal else arrow.int64()

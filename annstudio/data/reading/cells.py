@@ -18,7 +18,7 @@ MARKS = frozenset(
 """Blank in any column."""
 
 _MARKS_AMONG_VALUES = re.compile(
-    r"[-–—−－_.…*/／\\]+|#.*[!?]|#+|#?n/?[avd]|n\.[ad]\.?|[-+]?(nan|inf|infinity|∞|1\.#\w+)|err:\d+"
+    r"[-–—−－_.…*/／\\]+|#.*[!?]|#{3,}|#?n/[avd]|#n[avd]|(?-i:n[ad]|ND)|n\.[ad]\.?|[-+]?(nan|inf|infinity|∞|1\.#\w+)|err:\d+"
     r"|none|null|nil|missing|unknown|无|空|缺|缺失|缺测|未测|未知|暂无",
     re.IGNORECASE,
 )

@@ -66,6 +66,10 @@ class Column:
         """Among numbers or dates."""
         return not word or word in self.options.missing or is_mark(word)
 
+    @cached_property
+    def words_unless_blank(self) -> list[str]:
+        return each(lambda word: "" if self.is_blank(word) else word, self.words)
+
     def first_line(self, code: int) -> int:
         return int(self.lines[self.rows[np.argmax(self.codes == code)]])
 
@@ -76,7 +80,7 @@ class Column:
 
     def likely_kind(self) -> Kind:
         """Judged from a sample, so that a long column of labels is never tried as numbers. EMPTY if all is blank."""
-        filled = np.array(each(lambda word: not self.is_blank(word), self.words), bool)
+        filled = np.fromiter(map(bool, self.words_unless_blank), bool, len(self.words))
         codes = self.codes[filled[self.codes]]
         if not len(codes):
             if self.stored:
@@ -116,7 +120,7 @@ class Column:
 
     def failures(self, unread: Array) -> Indices:
         codes = np.flatnonzero(unread & (self.counts > 0))
-        return codes[np.array([not self.is_blank(self.words[code]) for code in codes.tolist()], bool)]
+        return codes[np.array([bool(self.words_unless_blank[code]) for code in codes.tolist()], bool)]
 
     def _is_blank_label(self, word: str) -> bool:
         return word in self.options.missing or (word in MARKS and word not in self.options.keep)

@@ -8,7 +8,7 @@ from datetime import datetime
 from annstudio.core.errors import DataError
 from annstudio.core.text import msg
 from annstudio.data.reading.cells import number
-from annstudio.data.reading.columns import Column, each
+from annstudio.data.reading.columns import Column
 from annstudio.data.reading.dates import ORDERS, WrittenDate
 from annstudio.data.reading.notes import Notes
 
@@ -60,7 +60,7 @@ def fitting_orders(dates: Sequence[WrittenDate | None]) -> list[str]:
     open_dates = [date.meanings for date in dates if date and "" not in date.meanings]
     if not open_dates:
         return []
-    readings = {order: each(lambda meanings, order=order: meanings.get(order), open_dates) for order in ORDERS}  # type: ignore[misc]
+    readings = {order: [meanings.get(order) for meanings in open_dates] for order in ORDERS}
     misses = {order: found.count(None) for order, found in readings.items()}
     orders = [order for order in ORDERS if misses[order] == min(misses.values())]
     if "ymd" in orders and len(orders) > 1:

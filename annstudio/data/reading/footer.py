@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from statistics import fmean, median, pstdev, stdev
 
 from annstudio.core.text import msg
@@ -13,11 +14,14 @@ from annstudio.data.reading.notes import Notes
 TOTAL = re.compile(
     r"((grand|sub)[- ]?)?totals?|sum(me)?|gesamt|[合总小共總] *[计計]|总和|汇总|累计|求和", re.IGNORECASE
 ).fullmatch
-_STATISTIC = re.compile(
-    r"mean|average|avg\.?|median|(min|max)(imum|\.)?|count|sd|std\.? ?(dev\.?)?|stdev|standard deviation"
-    r"|平均[值数]?|均值|中位数|最[大小]值?|标准差|计数",
-    re.IGNORECASE,
-).fullmatch
+_STATISTICS: dict[str, tuple[Callable[[list[float]], float], ...]] = {
+    r"mean|average|avg\.?|平均[值数]?|均值": (fmean,),
+    r"median|中位数": (median,),
+    r"min(imum|\.)?|最小值?": (min,),
+    r"max(imum|\.)?|最大值?": (max,),
+    r"count|计数": (len,),
+    r"sd|std\.? ?(dev\.?)?|standard deviation|标准差": (stdev, pstdev),
+}
 _FOOTNOTE = re.compile(
     r"(notes?|sources?|remarks?|备?注|说明|(数据|资料)?来源)\s*\d?\s*[:：]|[*†‡※©]+\s*\w", re.IGNORECASE
 )
@@ -45,7 +49,11 @@ def without_footer(last: list[Row], earlier: list[Row] | None, shape: Shape, not
 
 def _summary_label(row: Row) -> str:
     label = re.sub(r"\s*([(（].*[)）]|[:：])$", "", row.label)
-    return label if TOTAL(label) or _STATISTIC(label) else ""
+    return label if TOTAL(label) or _formulas(label) else ""
+
+
+def _formulas(label: str) -> tuple[Callable[[list[float]], float], ...]:
+    return next((found for words, found in _STATISTICS.items() if re.fullmatch(words, label, re.IGNORECASE)), ())
 
 
 def _is_summary(row: Row, above: list[Row], complete: bool, shape: Shape) -> bool:
@@ -65,6 +73,7 @@ def _is_summary(row: Row, above: list[Row], complete: bool, shape: Shape) -> boo
 def _matches(row: Row, data: list[Row], shape: Shape, sums_only: bool) -> bool:
     """Whether the numbers of the row follow from those above it, to the digits that it shows."""
     places = [place for place in shape.values if row.kind(place) is Kind.NUMBER]
+    formulas = (sum,) if sums_only else _formulas(_summary_label(row)) or (sum,)
     for decimal in ("point", "comma"):
         agreeing = 0
         for place in places:
@@ -72,7 +81,7 @@ def _matches(row: Row, data: list[Row], shape: Shape, sums_only: bool) -> bool:
             found = [number(other.texts[place], decimal) for other in data if other.kind(place) is Kind.NUMBER]
             if shown is not None and len(column := [value for value in found if value is not None]) > 1:
                 digits = len(row.texts[place].partition("." if decimal == "point" else ",")[2])
-                results = _statistics(column, sums_only or bool(TOTAL(_summary_label(row))))
+                results = [formula(column) for formula in formulas if max(map(abs, column)) < 1e100]
                 rounding = 0 if sums_only else 0.51 * 10.0**-digits
                 agreeing += any(math.isclose(shown, x, rel_tol=1e-9, abs_tol=rounding) for x in results if x)
             if sums_only and not agreeing:
@@ -80,12 +89,6 @@ def _matches(row: Row, data: list[Row], shape: Shape, sums_only: bool) -> bool:
         if agreeing >= (max(2, len(places)) if sums_only else max(1, len(places) / 2)):
             return True
     return False
-
-
-def _statistics(column: list[float], sum_only: bool) -> list[float]:
-    if sum_only or max(map(abs, column)) > 1e100:
-        return [sum(column)]
-    return [fmean(column), median(column), min(column), max(column), stdev(column), pstdev(column), len(column)]
 
 
 def _is_footnote(rows: list[Row], shape: Shape) -> bool:

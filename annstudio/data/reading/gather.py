@@ -26,13 +26,15 @@ class Pile:
     """The cells of one column so far. Each is either a number or the position of its text among `words`."""
 
     words: dict[str, int] = field(default_factory=dict)
-    parts: list[tuple[Array | None, Array | None]] = field(default_factory=list)
-    """Numbers (NaN for a text) and positions (-1 for a number). None where a part has none of the one or the other."""
+    parts: list[tuple[int, Array | None, Array | None]] = field(default_factory=list)
+    """A count, numbers (NaN for a text) and positions (-1 for a number). Either is None if there are none."""
 
     def add_cells(self, cells: Sequence[Cell], numeric: bool, decimal: str | None) -> None:
         words = self.words
         if not numeric and float not in set(map(type, cells)):
-            self.parts.append((None, np.array([words.setdefault(str(x), len(words)) for x in cells], np.int32)))
+            self.parts.append(
+                (len(cells), None, np.array([words.setdefault(str(x), len(words)) for x in cells], np.int32))
+            )
             return
         numbers = [(plain_number(x, decimal) if numeric else None) if isinstance(x, str) else x for x in cells]
         values = np.array(numbers, np.float64)
@@ -41,30 +43,30 @@ class Pile:
             values[others] = np.nan
             codes = np.full(len(cells), -1, np.int32)
             codes[others] = [words.setdefault(str(cells[at]), len(words)) for at in others.tolist()]
-        self.parts.append((values, codes))
+        self.parts.append((len(cells), values, codes))
 
     def add_column(self, column: Array | Coded) -> None:
         if isinstance(column, Coded):
             words = self.words
             positions = np.array([words.setdefault(word, len(words)) for word in column.words], np.int32)
-            self.parts.append((None, positions[column.codes]))
+            self.parts.append((len(column.codes), None, positions[column.codes]))
         else:
-            self.parts.append((column, None))
+            self.parts.append((len(column), column, None))
 
     def joined(self) -> tuple[Array | None, Array, Array]:
         """The numbers, the rows that hold text, and its positions. Empties the pile, to keep memory low."""
         parts, self.parts = self.parts, []
-        numbers, rows, codes, start = [], [np.empty(0, np.int32)], [np.empty(0, np.int32)], 0
-        any_numbers = any(values is not None for values, _ in parts)
-        for values, positions in parts:
+        stored = any(values is not None for _, values, _ in parts)
+        numbers = np.empty(sum(count for count, _, _ in parts)) if stored else None
+        rows, codes, start = [np.empty(0, np.int32)], [np.empty(0, np.int32)], 0
+        for count, values, positions in parts:
+            if numbers is not None:
+                numbers[start : start + count] = np.nan if values is None else values
             if positions is not None:
                 rows.append((start + np.flatnonzero(positions >= 0)).astype(np.int32))
                 codes.append(positions[positions >= 0])
-                if values is None and any_numbers:
-                    values = np.full(len(positions), np.nan)
-            numbers += [] if values is None else [values]
-            start += len(values if values is not None else positions if positions is not None else ())
-        return np.concatenate(numbers) if any_numbers else None, np.concatenate(rows), np.concatenate(codes)
+            start += count
+        return numbers, np.concatenate(rows), np.concatenate(codes)
 
 
 class Gatherer:

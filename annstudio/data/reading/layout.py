@@ -88,7 +88,7 @@ def find_layout(head: list[Row], options: ReadOptions, separator: str | None, pa
     if header is not None:
         start = max(start, header.line + 1)
     body = [row for row in rows if row.line >= start]
-    if not stretches:
+    if not stretches and body:
         skipped = _under_header(body, header, shape, notes) if header else _titles(body, shape, options.header == 0)
         body = body[skipped:]
     if not body:
@@ -149,7 +149,7 @@ def _is_heading(row: Row, shape: Shape, spaced: bool) -> bool:
         return False
     if REMARK.match(row.label) and shape.cover(row) < len(shape.used):
         return False
-    return shape.spans(row) and Kind.TEXT in row.kinds + [Kind.TEXT] * bool(shape.misfits(row))
+    return shape.spans(row) and (Kind.TEXT in row.kinds or bool(shape.misfits(row)))
 
 
 def _header(rows: list[Row], shape: Shape, start: int, spaced: bool, pasted: bool, notes: Notes) -> Row | None:
@@ -160,8 +160,8 @@ def _header(rows: list[Row], shape: Shape, start: int, spaced: bool, pasted: boo
     first_data = end
     while end and _is_data(rows[end - 1], shape):
         end -= 1
-    headings = [row for row in rows[:end] if _is_heading(row, shape, spaced) and not _is_data(row, shape)]
-    headings = [row for row in headings if shape.misfits(row) or row is headings[0]]
+    headings = [row for row in rows[:end] if shape.misfits(row) and _is_heading(row, shape, spaced)]
+    headings = [row for row in headings if not _is_data(row, shape)]
     # Names such as t and V are also units, so units only count under another heading.
     headings = [row for at, row in enumerate(headings) if not (at and _are_units(row, headings[at - 1], shape))]
     together = headings[-1:]
@@ -170,15 +170,24 @@ def _header(rows: list[Row], shape: Shape, start: int, spaced: bool, pasted: boo
             break
         together.insert(0, row)
     if together:
-        best = max(
-            together, key=lambda row: (shape.cover(row), len(set(row.texts) - {""}), not REMARK.match(row.label))
-        )
-        if shape.misfits(best) or not _repeats_labels(best, rows[end:], shape):
-            return best
+        whole = (row for row in together if not REMARK.match(row.label) and _names_all(row, shape))
+        return next(whole, max(reversed(together), key=shape.cover))
+    if end and not spaced and _is_short_header(rows[end - 1], shape):
+        return rows[end - 1]
     if end == first_data < len(rows) - 1 and _are_numbered_names(rows[end], rows[end + 1 : end + 6], shape):
         notes.doubt(msg("Line {line} was read as the column names. If it is data, set header=0.", line=rows[end].line))
         return rows[end]
     return None
+
+
+def _names_all(row: Row, shape: Shape) -> bool:
+    return len({row.texts[place] for place in shape.used.intersection(row.filled)}) == len(shape.used)
+
+
+def _is_short_header(row: Row, shape: Shape) -> bool:
+    """Too few names, as when decimal commas were saved between commas. Taken as a header, it gets the rows refused."""
+    words = all(kind is Kind.TEXT and " " not in text for kind, text in zip(row.kinds, row.texts, strict=True))
+    return words and 1 < len(row.cells) < shape.width and not row.label.endswith((":", "："))
 
 
 def _past_details(rows: list[Row], first_data: int, shape: Shape, spaced: bool) -> int:
@@ -247,8 +256,8 @@ def _are_units(row: Row, header: Row, shape: Shape) -> bool:
     if any(row.kind(place) in VALUES and row.texts[place] != "1" for place in row.filled):
         return False
     if not shape.misfits(row):  # dashes alone: blanks, if the row has a label or a mark
-        return all(is_unit(row.texts[place]) and row.texts[place] not in ("N/A", "n/a") for place in row.filled)
-    return len(set(header.texts) - {""}) >= len(shape.used) or not all(text.isalpha() for text in over_values)
+        return all(is_unit(row.texts[place]) and row.texts[place].lower() != "n/a" for place in row.filled)
+    return _names_all(header, shape) or not all(text.isalpha() for text in over_values)
 
 
 def _under_header(body: list[Row], header: Row, shape: Shape, notes: Notes) -> int:
@@ -278,8 +287,7 @@ def _titles(rows: list[Row], shape: Shape, told_no_header: bool) -> int:
 
 def _tell_skipped(rows: list[Row], shape: Shape, notes: Notes) -> None:
     if rows:
-        notes.doubtful |= any(shape.fits(row) and not REMARK.match(row.label) for row in rows)
-        notes.doubtful |= any(len(row.filled) > 1 and not REMARK.match(row.label) for row in rows)
+        notes.doubtful |= any((shape.fits(row) or len(row.filled) > 1) and not REMARK.match(row.label) for row in rows)
         notes.tell(
             counted(
                 len(rows),

@@ -77,7 +77,8 @@ def _score(rows: list[list[str]]) -> float:
         return 0.0
     judged = [row[:_CELLS_JUDGED] + row[_CELLS_JUDGED:][-1:] for row in rows if len(row) == width][-30:]
     sense = fmean(_sense(cell) for row in judged for cell in row)
-    if 2 * len(cut) <= len(rows) and (even < 2 or sense < 0.7):
+    # A stray comma or two in a single column of text.
+    if (even < 2 and 2 * len(cut) <= len(rows)) or (sense < 0.7 and 3 * len(cut) < len(rows)):
         return 0.0
     return sense * (even + len(cut)) / (2 * len(rows))
 
@@ -91,7 +92,7 @@ def _sense(cell: str) -> float:
 def _by_pattern(text: str, tied: list[str]) -> str:
     from clevercsv import Detector
 
-    dialect = Detector().detect(text[:65536], delimiters=tied)
+    dialect = Detector().detect(text[:65536].replace("\0", ""), delimiters=tied)
     return dialect.delimiter if dialect and dialect.delimiter in tied else tied[0]
 
 

@@ -57,7 +57,8 @@ def _grid(file: BinaryIO, path: Path, options: ReadOptions, notes: Notes, previe
         raise DataError(msg("“{name}” is empty. Save or export it again.", name=path.name))
     if start.startswith((ZIP_START, OLD_EXCEL_START)):
         return _turned(workbook_grid(file, path.name, options.sheet, notes), options, notes)
-    if (start.startswith(MATLAB_START) and b"MAT-file" in start) or (path.suffix.lower() == ".mat" and 0 in start[:4]):
+    named_so = path.suffix.lower() == ".mat" and (0 in start[:4] or start.startswith(MATLAB_START[:4]))
+    if named_so or (start.startswith(MATLAB_START) and b"MAT-file" in start):
         return matlab_grid(file, path.name, options, notes)
     return _turned(file_grid(file, options, notes, preview), options, notes)
 

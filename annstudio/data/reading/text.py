@@ -180,10 +180,11 @@ def file_grid(file: BinaryIO, options: ReadOptions, notes: Notes, preview: bool)
 def _guess_encoding(sample: bytes, notes: Notes) -> str:
     from charset_normalizer import from_bytes
 
-    if (best := from_bytes(sample, cp_isolation=_ENCODINGS).best()) is None:
-        raise DataError(
-            msg("The file is not text in a usual encoding. If it is a table, name its encoding, as in encoding=big5.")
-        )
+    # Units and signs look like noise to the library, which then turns down even valid UTF-8: hence the loose
+    # thresholds, and UTF-8 first among its candidates.
+    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, language_threshold=2, preemptive_behaviour=False)
+    if (best := max(found, key=lambda match: match.encoding == "utf_8", default=None)) is None:
+        raise _not_text()
     encoding = codecs.lookup(best.encoding).name
     if not encoding.startswith("utf"):
         notes.tell(
@@ -227,6 +228,10 @@ def _require_text(head: str) -> None:
     if head.lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", "%pdf", '{"', '[{"', "{\n", "[\n")):
         raise DataError(msg("This is a web page or a document, not a table. Save its table as CSV or xlsx."))
     if len(set(controls)) > 3 or 3 * len(controls) > len(head):
-        raise DataError(
-            msg("The file is not text in a usual encoding. If it is a table, name its encoding, as in encoding=big5.")
-        )
+        raise _not_text()
+
+
+def _not_text() -> DataError:
+    return DataError(
+        msg("The file is not text in a usual encoding. If it is a table, name its encoding, as in encoding=big5.")
+    )

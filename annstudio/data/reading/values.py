@@ -11,7 +11,7 @@ from annstudio.core.text import counted, msg
 from annstudio.data.reading.cells import Kind, any_number, number
 from annstudio.data.reading.columns import Column, each
 from annstudio.data.reading.conventions import fitting_orders, settle_order
-from annstudio.data.reading.dates import date_from_number, in_seconds_if_whole, iso_dates, written_date
+from annstudio.data.reading.dates import WrittenDate, date_from_number, in_seconds_if_whole, iso_dates, written_date
 from annstudio.data.reading.footer import TOTAL
 from annstudio.data.reading.notes import Notes, shortened
 
@@ -48,9 +48,9 @@ class Converter:
     def _numbers(self, column: Column, forced: bool) -> Array | None:
         """None if the words among the numbers make it a column of labels."""
         by_word, failed = column.word_numbers(self._decimal)
-        values = column.spread(
-            by_word, np.empty(len(column.lines)) if column.numbers is None else column.numbers.copy()
-        )
+        values = column.numbers if column.numbers is not None else np.empty(len(column.lines))
+        if column.words:
+            values = column.spread(by_word, values.copy())
         if len(failed) and not forced and self._stays_text(column, values, failed):
             return None
         column.numbers = None
@@ -134,7 +134,7 @@ class Converter:
             )
 
     def _dates(self, columns: list[Column]) -> dict[str, Array]:
-        texts = {x.name: each(lambda word, x=x: "" if x.is_blank(word) else word, x.words) for x in columns}  # type: ignore[misc]
+        texts = {column.name: column.words_unless_blank for column in columns}
         quick = {name: _iso_in_pieces(words) for name, words in texts.items()}
         written = {name: each(written_date, words) for name, words in texts.items() if quick[name] is None}
         proven = {orders[0] for dates in written.values() if len(orders := fitting_orders(dates)) == 1}
@@ -143,7 +143,7 @@ class Converter:
             if (by_word := quick[column.name]) is None:
                 dates = written[column.name]
                 order = settle_order(column, dates, proven, self._partial, self._notes)
-                by_word = np.array(each(lambda x, order=order: np.datetime64(x and x.meaning(order), "us"), dates))  # type: ignore[misc]
+                by_word = _meant(dates, order)
                 if any(date and date.shifted for date in dates):
                     self._notes.tell(msg("The times in “{column}” were changed to UTC.", column=column.name))
             arrays[column.name] = self._date_column(column, by_word)
@@ -215,6 +215,10 @@ class Converter:
                     columns=names,
                 )
             )
+
+
+def _meant(dates: list[WrittenDate | None], order: str) -> Array:
+    return np.array(each(lambda date: np.datetime64(date.meaning(order) if date else None, "us"), dates), "M8[us]")
 
 
 def _iso_in_pieces(words: list[str]) -> Array | None:

@@ -19,7 +19,9 @@ from annstudio.data.reading.notes import Notes
 
 ZIP_START = b"PK\x03\x04"
 OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,7})(\d{1,10})["'][^>]*(?<!/)>""")
+_XLSX_FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^>]*(?<!/)>""")
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^>]*)>")
+_ODS_REPEATS = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
 
 def workbook_grid(file: BinaryIO, name: str, wanted: str | None, notes: Notes) -> Grid:
@@ -67,18 +69,49 @@ def _require_bounded(file: BinaryIO) -> None:
         if "xl/workbook.bin" in archive.namelist():
             raise DataError(msg("Binary workbooks (xlsb) are not read. Save it as xlsx."))
         done = 0
-        for entry in archive.infolist():
-            rows, columns, overlap = 0, 0, b""
+
+        def pieces(entry: zipfile.ZipInfo) -> Iterator[bytes]:
+            """Each ends between two tags."""
+            nonlocal done
+            rest = b""
             with archive.open(entry) as part:
                 while piece := part.read(1 << 19):
                     done += len(piece)
                     checkpoint(msg("Opening the workbook"), done / total)
-                    if "sheet" in entry.filename.lower() and (cells := _FILLED_CELL.findall(overlap + piece)):
-                        letters, numbers = zip(*cells, strict=True)
-                        rows = max(rows, *map(int, set(numbers)))
-                        columns = max(columns, *map(_column_number, set(letters)))
-                        require_size(rows, columns, MOST_SHEET_CELLS)
-                    overlap = piece[-200:]
+                    whole, end, rest = (rest[-4096:] + piece).rpartition(b">")
+                    yield whole + end
+
+        for entry in archive.infolist():
+            extents = _ods_extents if entry.filename == "content.xml" else _xlsx_extents
+            for rows, columns in extents(pieces(entry)):
+                require_size(rows, columns, MOST_SHEET_CELLS)
+
+
+def _xlsx_extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    rows = columns = 0
+    for piece in pieces:
+        if cells := _XLSX_FILLED_CELL.findall(piece):
+            letters, numbers = zip(*cells, strict=True)
+            rows = max(rows, *map(int, set(numbers)))
+            columns = max(columns, *map(_column_number, set(letters)))
+            yield rows, columns
+
+
+def _ods_extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    """Rows and cells are stored once with a count, and all the sheets are laid out together."""
+    earlier = rows = columns = row = column = 0
+    for piece in pieces:
+        for tag, attributes in _ODS_TAG.findall(piece):
+            repeats = int(count[1]) if (count := _ODS_REPEATS.search(attributes)) else 1
+            if tag == b"-row":
+                row, column = row + repeats, 0
+            elif tag == b"-cell":
+                column += repeats
+                if b"value" in attributes or b"formula" in attributes:
+                    rows, columns = earlier + row, max(columns, column)
+            else:
+                earlier, row = rows, 0
+        yield rows, columns
 
 
 def _column_number(letters: bytes) -> int:
@@ -94,8 +127,13 @@ def _named(wanted: str, names: list[str]) -> str:
 
 
 def _loaded(book: Any, name: str) -> Any:
+    from python_calamine import MergedCellsNotSupported
+
     checkpoint(msg("Opening the sheet “{name}”", name=name))
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     require_size(sheet.height, sheet.width, MOST_SHEET_CELLS)
     return sheet
 
@@ -129,7 +167,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
     left = sheet.start[1]
     # A label merged down a column holds for each of its rows.
     merged_down: dict[int, list[tuple[int, int]]] = {}
-    for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, right) in _merges(sheet):
         if column == right and 0 <= column - left < sheet.width:
             merged_down.setdefault(top, []).append((column - left, bottom))
     carried: list[tuple[int, int, Cell]] = []
@@ -140,6 +178,15 @@ def _rows(sheet: Any) -> Iterator[Row]:
             cells[place] = cell
         carried += [(place, bottom, cells[place]) for place, bottom in merged_down.get(index, ())]
         yield Row(index + 1, cells)
+
+
+def _merges(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    from python_calamine import CalamineError
+
+    try:
+        return sheet.merged_cell_ranges or []
+    except CalamineError:  # ods has none to give
+        return []
 
 
 def _cell(value: Any) -> Cell:
