@@ -63,6 +63,8 @@ def tidy(cell: Cell) -> str:
     """A cell as it looks on the screen: no padding, no invisible characters, and accents in one piece."""
     if not isinstance(cell, str):
         return cell_text(cell)
+    if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:  # how exports keep Excel off a code
+        cell = cell[2:-1]
     if cell.isascii() and cell.isprintable():
         return cell.strip()
     return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()

@@ -19,8 +19,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CELLS_JUDGED = 300
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _WITH_UNIT = re.compile(r"(.*\d)( ?)(\D\S{0,7})")
-_LONG_CODE = re.compile(r"\d{16,}[xX]?")
+_LONG_CODE = re.compile(r"\d{16,99}[xX]?")
 
 
 def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -30,6 +31,19 @@ def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         checkpoint()
         results += map(function, items[start : start + 4000])
     return results
+
+
+def _are_long_codes(words: list[str]) -> bool:
+    """Such as identity numbers, whose last digits a float would lose."""
+    if not all(map(_LONG_CODE.fullmatch, words)) or len(set(map(len, words))) > 1:
+        return False
+    return any(not word.isdecimal() or int(word) != float(word) for word in words)
+
+
+def _label_key(word: str) -> str:
+    """Case, spaces, full-width letters and a closing full stop make no new label."""
+    key = folded(word if word.isascii() else word.translate(_HALF_WIDTH))
+    return key.rstrip(".。") or key
 
 
 @dataclass
@@ -47,6 +61,7 @@ class Column:
 
     @classmethod
     def of(cls, name: str, pile: Pile, lines: Array, options: ReadOptions) -> "Column":
+        checkpoint()
         return cls(name, lines, *pile.joined(), each(tidy, list(pile.words)), options)
 
     @cached_property
@@ -88,8 +103,8 @@ class Column:
             labels = [word for word in self.words if word and not self._is_blank_label(word)]
             return Kind.TEXT if labels else Kind.EMPTY
         sample = [self.words[code] for code in codes[thinned(len(codes), _CELLS_JUDGED)].tolist()]
-        if not self.stored and all(map(_LONG_CODE.fullmatch, sample)) and len(set(map(len, sample))) == 1:
-            return Kind.TEXT  # identity numbers, whose last digits a float would lose
+        if not self.stored and _are_long_codes(sample):
+            return Kind.TEXT
         kind_by_word = {word: kind_of(word) for word in set(sample)}
         kinds = [kind_by_word[word] for word in sample]
         shares = {kind: kinds.count(kind) * len(codes) / len(kinds) for kind in (Kind.DATE, Kind.NUMBER, Kind.TEXT)}
@@ -143,9 +158,12 @@ class Column:
             if word and self._is_blank_label(word):
                 marks.setdefault(word, []).append(code)
                 return ""
-            return spellings.setdefault(folded(word), word)
+            return spellings.setdefault(_label_key(word), word)
 
-        labels = each(label, range(len(self.words)))
+        # The commonest spelling comes first, and so stands for the others.
+        order = np.argsort(-self.counts, kind="stable")
+        labels = np.empty(len(order), object)
+        labels[order] = each(label, order.tolist())
         merged = list(dict.fromkeys((x, y) for x, y in zip(self.words, labels, strict=True) if y and x != y))
         blanked = {mark: np.sort(self.rows[np.isin(self.codes, at)]).astype(np.intp) for mark, at in marks.items()}
-        return self.spread(np.array(labels, object), np.full(len(self.lines), "", object)), blanked, merged
+        return self.spread(labels, np.full(len(self.lines), "", object)), blanked, merged

@@ -79,7 +79,9 @@ def _matches(row: Row, data: list[Row], shape: Shape, sums_only: bool) -> bool:
         for place in places:
             shown = number(row.texts[place], decimal)
             found = [number(other.texts[place], decimal) for other in data if other.kind(place) is Kind.NUMBER]
-            if shown is not None and len(column := [value for value in found if value is not None]) > 1:
+            column = [value for value in found if value is not None]
+            # With no label to go by, two terms are too few: 0, 0, 1, 1 is a truth table.
+            if shown is not None and (sum(map(bool, column)) > 2 if sums_only else len(column) > 1):
                 digits = len(row.texts[place].partition("." if decimal == "point" else ",")[2])
                 results = [formula(column) for formula in formulas if max(map(abs, column)) < 1e100]
                 rounding = 0 if sums_only else 0.51 * 10.0**-digits
@@ -109,6 +111,7 @@ def _is_footnote(rows: list[Row], shape: Shape) -> bool:
         top -= 1
     apart = rows[top].line > rows[top - 1].line + 1
     if out_of_place:
-        return alone or ragged or (apart and len(row.label) > 12)
+        sentence = len(row.label) > 12
+        return ragged or bool(re.search(r"\D[:：]", row.label)) or alone + apart + sentence > 1
     longest = max(len("".join(other.texts[place : place + 1])) for other in rows[:top])
     return alone and ((apart and ragged) or ((apart or ragged) and len(row.label) > max(12, 1.5 * longest)))

@@ -12,7 +12,7 @@ from annstudio.core.text import counted, msg
 from annstudio.data.reading.cells import Cell, is_mark, plain_number, tidy
 from annstudio.data.reading.footer import without_footer
 from annstudio.data.reading.grid import Block, Coded, Grid, Plan, Row
-from annstudio.data.reading.layout import Layout, is_decoration
+from annstudio.data.reading.layout import Layout, is_decoration, no_data
 from annstudio.data.reading.limits import require_size
 from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import LAST_LINE, ReadOptions
@@ -107,7 +107,7 @@ class Gatherer:
         has_footer = len(last) < len(self._held)
         self._add(last)
         if not self._count:
-            raise DataError(msg("There is a header, but no rows of data below it. If that line is data, set header=0."))
+            raise no_data()
         lines = np.concatenate(self._lines)
         self._notes.guesses["rows"] = f"{lines[0]}-{lines[-1] if has_footer else ''}"
         self._report(lines)
@@ -126,7 +126,8 @@ class Gatherer:
                 kept.append(row)
             elif row.is_empty:
                 # A quoted empty cell is how a single column shows a blank.
-                kept += [row] * (self._grid.separator == "" and len(row.cells) == 1 and row.line < rows[-1].line)
+                if self._grid.separator == "" and row.cells:
+                    kept.append(row)
             elif header and tidy(first) == header.texts[0] and len(header.filled) > 1 and row.texts == header.texts:
                 self._headers.append(row.line)
             elif (first.startswith(_DECORATION_STARTS) or not first.strip()) and _decorates(row, layout):

@@ -11,8 +11,8 @@ from annstudio.core.text import msg
 from annstudio.data.reading.cells import VALUES, Cell, Kind, kind_of, tidy
 from annstudio.data.reading.notes import shortened
 
-_CELLS_PER_BATCH = 30_000
-_FEWEST_ROWS_PER_BATCH = 16
+CELLS_PER_BATCH = 30_000
+FEWEST_ROWS_PER_BATCH = 16
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Row:
     @property
     def label(self) -> str:
         """The first cell that holds something."""
-        return self.texts[self.filled[0]]
+        return next(filter(None, self.texts), "")
 
     @property
     def quoted(self) -> str:
@@ -102,7 +102,7 @@ class Grid:
         """The next few rows; none at the end."""
         batch = list(islice(self._rows, 1))
         if batch:
-            batch += islice(self._rows, max(_FEWEST_ROWS_PER_BATCH, _CELLS_PER_BATCH // (len(batch[0].cells) + 3)))
+            batch += islice(self._rows, max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // (len(batch[0].cells) + 3)))
             self._line = batch[-1].line
         return batch
 

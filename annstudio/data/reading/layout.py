@@ -88,17 +88,21 @@ def find_layout(head: list[Row], options: ReadOptions, separator: str | None, pa
     if header is not None:
         start = max(start, header.line + 1)
     body = [row for row in rows if row.line >= start]
-    if not stretches and body:
-        skipped = _under_header(body, header, shape, notes) if header else _titles(body, shape, options.header == 0)
-        body = body[skipped:]
     if not body:
-        raise DataError(msg("There is a header, but no rows of data below it. If that line is data, set header=0."))
+        raise no_data()
+    if header is None and not stretches:
+        body = body[_titles(body, shape, options.header == 0) :]
     names, group_line = _names(header, rows, body, shape, notes)
-    top = header.line if header else body[0].line
     if not stretches:
+        top = (header or body[0]).line
         _tell_skipped([row for row in head if row.line < top and row.line != group_line], shape, notes)
+        body = body[_under_header(body, header, shape, notes) :] if header else body
     notes.guesses["header"] = header.line if header else 0
     return Layout(shape, header, names, body[0].line)
+
+
+def no_data() -> DataError:
+    return DataError(msg("There is a header, but no rows of data below it. If that line is data, set header=0."))
 
 
 def _shape(rows: list[Row]) -> Shape:
@@ -197,8 +201,9 @@ def _past_details(rows: list[Row], first_data: int, shape: Shape, spaced: bool) 
         if shape.fits(row) or not shape.misfits(row) or not _is_heading(row, shape, spaced):
             continue
         apart = row.line > rows[at - 1].line + 1
-        narrower = all(shape.cover(above) < shape.cover(row) and above.kinds[0] is Kind.TEXT for above in rows[:at])
-        if (apart or narrower) and all(row.texts != above.texts for above in rows[:at]):
+        narrower = all(shape.cover(above) < shape.cover(row) for above in rows[:at])
+        keyed = all(above.kinds[0] is Kind.TEXT and above.texts != row.texts for above in rows[:at])
+        if keyed and (apart or narrower):
             return next((later for later in range(at, len(rows)) if _is_data(rows[later], shape)), first_data)
     return first_data
 
@@ -304,7 +309,7 @@ def _names(header: Row | None, rows: list[Row], body: list[Row], shape: Shape, n
     if header is None:
         return [""] * shape.width, 0
     names = [" ".join(text.split()) if "\n" in text else text for text in header.texts]
-    names[0] = re.sub(r"^#\s+(?=\S)", "", names[0])
+    names[0] = re.sub(r"^#\s+(?!of\b)(?=\S)", "", names[0])
     if len(names) == shape.width - 1 and _has_row_names(body[:_ROWS_JUDGED], shape):
         notes.doubt(msg("The header is one name short, so the first column was taken for the names of the rows."))
         return ["", *names], 0

@@ -27,6 +27,8 @@ def guess_separator(lines: Sequence[str], notes: Notes) -> str:
     lines = [line for line in lines if not line.lstrip().startswith(_REMARKS)] or lines
     text = "".join(lines)
     scores = {symbol: _score(_cut(lines, symbol)) for symbol in _SYMBOLS if symbol in text}
+    if scores.get("\t") == max(scores.values(), default=0) > 0 and _tabs_are_enough(lines):
+        return "\t"
     # Spaces also occur inside cells, so they have to do clearly better.
     scores[" "] = 0.75 * _score(list(map(space_cutter(lines), lines)))
     if not (best := max(scores.values())):
@@ -87,6 +89,13 @@ def _sense(cell: str) -> float:
     if kind_of(cell) is not Kind.TEXT:
         return 1.0
     return 0.1 if _SYMBOL.search(cell) or _NUMBERS_SIDE_BY_SIDE.search(cell) else 0.6
+
+
+def _tabs_are_enough(lines: Sequence[str]) -> bool:
+    """Tabs also pad aligned text, but then they come unevenly or leave several numbers in one cell."""
+    rows = [row for row in _cut(lines, "\t") if sum(map(bool, row)) > 1]
+    cells = (cell for row in rows[-10:] for cell in row[:_CELLS_JUDGED])
+    return len(set(map(len, rows))) == 1 and not any(map(_NUMBERS_SIDE_BY_SIDE.search, cells))
 
 
 def _by_pattern(text: str, tied: list[str]) -> str:

@@ -12,7 +12,8 @@ from annstudio.core.errors import DataError, SettingError, TooLargeError
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
 from annstudio.data.reading.bulk import read_block
-from annstudio.data.reading.grid import Block, Grid, Plan, Row
+from annstudio.data.reading.cells import tidy
+from annstudio.data.reading.grid import CELLS_PER_BATCH, FEWEST_ROWS_PER_BATCH, Block, Grid, Plan, Row
 from annstudio.data.reading.limits import LONGEST_LINE, require_size
 from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import SEPARATORS, ReadOptions
@@ -114,7 +115,7 @@ class TextGrid(Grid):
         for row in self._rows:
             batch.append(row)
             cells += len(row.cells) + 3
-            if not self._waiting or (cells > 30_000 and len(batch) > 16):
+            if not self._waiting or (cells > CELLS_PER_BATCH and len(batch) > FEWEST_ROWS_PER_BATCH):
                 break
         return batch
 
@@ -138,8 +139,9 @@ class TextGrid(Grid):
                 line = self._taken - len(record) + 1
                 if len(record) > 1 or (cells and cells[-1].endswith("\n")):
                     self._check_quotes(record, cells, line, delimiter)
+                blank = len(cells) == 1 and not tidy(record[0])
                 record.clear()
-                yield Row(line, cells)
+                yield Row(line, [] if blank else cells)
         except csv.Error as error:
             raise DataError(
                 msg(

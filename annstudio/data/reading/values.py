@@ -182,7 +182,7 @@ class Converter:
             pairs = [f"“{other}” → “{label}”" for other, label in merged[:5]]
             self._notes.tell(
                 msg(
-                    "In “{column}”, labels that differ only in case or spaces are one: {pairs}.",
+                    "In “{column}”, different spellings were read as one label: {pairs}.",
                     column=column.name,
                     pairs=pairs,
                 )

@@ -44,6 +44,8 @@ def unnamed(*columns):
         "x\t\ty\n1\t\t2.5\n3\t4\n6\t\t\t7\n",
         "x,y\r\r\n1,2.5\r\r\n3,4\r\r\n6,7\r\r\n",
         "x,y\n" + BODY + "\x1a",
+        "x,y\n" + BODY + "合计,13.5\n制表：张三,审核：李四\n",
+        'x,y\n="1",2.5\n="3",4\n="6",7\n',
     ],
 )
 def test_same_table(reading_of, plain, text):
@@ -70,6 +72,9 @@ def test_same_table(reading_of, plain, text):
         ("hot,yes\ncold,no\nhot,no\n", unnamed(["hot", "cold", "hot"], ["yes", "no", "no"])),
         ("sky,play\nhot,yes\ncold,no\n", {"sky": ["hot", "cold"], "play": ["yes", "no"]}),
         ("grade\nA\nB\nC\nD\n5\nA\nB\n", {"grade": list("ABCD5AB")}),
+        ("# of rooms,y\n1,2\n3,4\nlost,\n", {"# of rooms": [1, 3, None], "y": [2, 4, None]}),
+        ("Kiln trial 4\nload\theat rate\n0\t1\n", {"load": [0], "heat rate": [1]}),
+        ('x\n1\n  \n3\n""\n', {"x": [1, 3, None]}),
         ("t,V\n1,2\n", {"t": [1], "V": [2]}),
         ("Log,\nt,V\n1,2\n", {"t": [1], "V": [2]}),
         ("#,Na,NA\n1,2,3\n", {"#": [1], "Na": [2], "NA": [3]}),
@@ -176,6 +181,11 @@ def test_overrides(plain, text, overrides, expected):
 def test_refusals_name_the_cause(reading_of, content, cause):
     with pytest.raises(DataError, match=cause):
         reading_of(content)
+
+
+def test_a_truth_table_raises_no_doubt(reading_of):
+    reading = reading_of("a,b,y\n0,0,0\n1,0,10\n0,1,1\n1,1,11\n")
+    assert (reading.table.rows, reading.table.notes, reading.doubtful) == (4, [], False)
 
 
 def test_paths_that_are_no_files(tmp_path):
