@@ -128,6 +128,7 @@ _UNIT = re.compile(
     r"[(\[（【].*[)\]）】]|[-–—/%‰]+|[°º℃℉].{0,3}|deg ?\w{0,4}|[\w°µμ·%$¥€^]{1,6}(/[\w°µμ·^() ]{1,7})+"
     r"|[kMGmµμunchd]?(m|g|s|l|L|Pa|N|J|W|Wh|V|A|Hz|Ω|mol|bar|Nm|cal|S)\^?[23²³]?"
     r"|[tKCFhd]|min|sec|hr|hours?|days?|years?|yr|rpm|pp[mb]|psi|dB|NTU|lbs?|ft|in|mph|pcs|units?|USD|EUR|RMB|CNY|[$¥€£]"
+    r"|(kilo|centi|milli)?(met(re|er)|gram|lit(re|er)|second|watt)s?|minutes|degrees|percent|volts|tonnes"
     r"|[千万亿毫厘微公平立方]{0,3}[米克吨升元秒度斤里亩瓦帕人个]|小时|分钟|天|岁|单位"
 )
 

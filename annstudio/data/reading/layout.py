@@ -174,14 +174,21 @@ def _header(rows: list[Row], shape: Shape, start: int, spaced: bool, pasted: boo
             break
         together.insert(0, row)
     if together:
-        whole = (row for row in together if not REMARK.match(row.label) and _names_all(row, shape))
-        return next(whole, max(reversed(together), key=shape.cover))
+        whole = [row for row in together if not REMARK.match(row.label) and _names_all(row, shape)]
+        # Of two full headings the lower has the names, unless it may be units, or data with one slip.
+        if len(whole) > 1 and len(shape.misfits(whole[1])) > 1 and not any(map(_is_plainly_unit, whole[1].texts)):
+            return whole[1]
+        return whole[0] if whole else max(reversed(together), key=shape.cover)
     if end and not spaced and _is_short_header(rows[end - 1], shape):
         return rows[end - 1]
     if end == first_data < len(rows) - 1 and _are_numbered_names(rows[end], rows[end + 1 : end + 6], shape):
         notes.doubt(msg("Line {line} was read as the column names. If it is data, set header=0.", line=rows[end].line))
         return rows[end]
     return None
+
+
+def _is_plainly_unit(text: str) -> bool:
+    return is_unit(text) and not text.isalpha()
 
 
 def _names_all(row: Row, shape: Shape) -> bool:

@@ -25,6 +25,8 @@ def unnamed(*columns):
         "# made by a logger, v2\n# x,y\n" + BODY,
         "x,y\n(m),(s)\n" + BODY,
         "x,y\nm,s\n" + BODY,
+        "x,y\nmetres,seconds\n" + BODY,
+        "Details,Values\nx,y\n" + BODY,
         "x,y\n\nkg,kg/h\n" + BODY,
         "x,y\n-,℃\n" + BODY,
         "x,y\n" + BODY + "合计,13.5\n\n注：数据来自实验\n",
