@@ -263,7 +263,9 @@ def _are_numbered_names(row: Row, following: list[Row], shape: Shape) -> bool:
 
 def _are_units(row: Row, header: Row, shape: Shape) -> bool:
     over_values = [row.texts[place] for place in row.filled if place in shape.values and row.texts[place] != "1"]
-    if not over_values or 2 * sum(map(is_unit, over_values)) < len(over_values) or row.line > header.line + 2:
+    # Half of them is enough only if one could be no name: "day" and "use" are names.
+    evidence = 2 * sum(map(is_unit, over_values)) + any(map(_is_plainly_unit, over_values))
+    if evidence <= len(over_values) or row.line > header.line + 2:
         return False
     if any(row.kind(place) in VALUES and row.texts[place] != "1" for place in row.filled):
         return False

@@ -77,6 +77,7 @@ def test_same_table(reading_of, plain, text):
         ("# of rooms,y\n1,2\n3,4\nlost,\n", {"# of rooms": [1, 3, None], "y": [2, 4, None]}),
         ("Kiln trial 4\nload\theat rate\n0\t1\n", {"load": [0], "heat rate": [1]}),
         ('x\n1\n  \n3\n""\n', {"x": [1, 3, None]}),
+        ("Details,Values\nday,use\n1,2\n", {"day": [1], "use": [2]}),
         ("t,V\n1,2\n", {"t": [1], "V": [2]}),
         ("Log,\nt,V\n1,2\n", {"t": [1], "V": [2]}),
         ("#,Na,NA\n1,2,3\n", {"#": [1], "Na": [2], "NA": [3]}),
