@@ -63,6 +63,21 @@ class Image:
 
 
 @dataclass(frozen=True)
+class Tiles:
+    """Cells one unit apart, each coloured by its value. NaN is drawn as an empty cell."""
+
+    x: Array
+    y: Array
+    values: Array
+    shape: Literal["square", "hexagon"] = "square"
+    scale: Scale = "sequential"
+    limits: tuple[float, float] | None = None
+    label: Text = ""
+    sizes: Array | None = None
+    """From 0 to 1, where a cell should not fill its place."""
+
+
+@dataclass(frozen=True)
 class Labels:
     x: Array
     y: Array
@@ -70,7 +85,7 @@ class Labels:
     colour: Colour = "ink"
 
 
-Layer = Curve | Points | Bars | Image | Labels
+Layer = Curve | Points | Bars | Image | Tiles | Labels
 
 
 @dataclass(frozen=True)
@@ -82,6 +97,8 @@ class Axis:
     """Names for the positions 0, 1, 2, ..., shown in place of numbers."""
     whole: bool = False
     """Tick whole numbers only."""
+    dates: bool = False
+    """Values are seconds since 1970."""
     hidden: bool = False
     inverted: bool = False
 
@@ -94,6 +111,8 @@ class Choice:
     label: Message
     items: Sequence[Text]
     value: int
+    resets: tuple[str, ...] = ()
+    """Options that a new choice clears."""
 
     @classmethod
     def of(cls, options: Options, name: str, label: Message, items: Sequence[Text], default: int = 0) -> "Choice":
@@ -101,7 +120,32 @@ class Choice:
         return cls(name, label, items, chosen if 0 <= chosen < len(items) else default)
 
 
-Control = Choice
+@dataclass(frozen=True)
+class Slider:
+    name: str
+    label: Message
+    low: int
+    high: int
+    value: int
+    plays: bool = False
+    """It runs on to its end by itself, until the user takes hold of it."""
+    resets: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, options: Options, name: str, label: Message, low: int, high: int, default: int, plays: bool = False
+    ) -> "Slider":
+        return cls(name, label, low, high, min(max(options.get(name, default), low), high), plays)
+
+
+@dataclass(frozen=True)
+class Button:
+    name: str
+    label: Message
+    sets: Options
+
+
+Control = Choice | Slider | Button
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +161,10 @@ class Plot(Figure):
     y: Axis = field(default_factory=Axis)
     equal: bool = False
     """Both axes have the same scale."""
+    on_click: Callable[[float, float], Options] | None = None
+    """The options that a click at (x, y) sets."""
+    on_drag: Callable[[float, float], Options] | None = None
+    """The same, as the pointer moves on with the button held."""
 
 
 @dataclass(frozen=True)

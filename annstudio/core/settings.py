@@ -133,6 +133,17 @@ class Settings:
     def as_text(self) -> dict[str, str]:
         return {name: spelled(value) for name, _, value in self.walk()}
 
+    def unusual(self, prefix: str = "") -> dict[str, str]:
+        """The settings that differ from their defaults, as text."""
+        defaults, found = type(self)(), {}
+        for name in declared(type(self)):
+            value = getattr(self, name)
+            if spelled(value) != spelled(getattr(defaults, name)):
+                found[prefix + name] = spelled(value)
+            if isinstance(value, Option):
+                found |= value.unusual(f"{prefix}{name}.")
+        return found
+
     def changed(self, values: Mapping[str, Any]) -> Self:
         """A copy with these values, by dotted name."""
         own = declared(type(self))

@@ -31,6 +31,6 @@ def kind_of(key: str) -> type[Network]:
     raise SettingError(msg("There is no network “{key}”. {hint}", key=key, hint=way_out(str(key), kinds())))
 
 
-def network(key: str, **settings: Any) -> Network:
+def network(key: str, /, **settings: Any) -> Network:
     """A kind with its settings, given as values or as text. Nested settings have dotted names, such as trainer.rate."""
     return kind_of(key)().changed(settings)

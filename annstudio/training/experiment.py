@@ -19,7 +19,7 @@ from annstudio.networks import kind_of
 from annstudio.networks.base import Network
 from annstudio.training.model import Model
 from annstudio.training.result import Result
-from annstudio.training.run import Outcome, Run
+from annstudio.training.run import Outcome, Run, Watch
 from annstudio.training.tasks import handler_of
 
 Start = Model | Mapping[str, Any] | None
@@ -38,6 +38,9 @@ class Experiment:
     def run(self) -> Run:
         previous = self._previous.network if self._previous else None
         return Run(self.network, self.dataset.problem, self.setup.seed, self._weights, previous)
+
+    def train(self, watch: Watch | None = None) -> Result:
+        return self.result(self.run().train(watch))
 
     def result(self, outcome: Outcome) -> Result:
         return Result(self.network, self.dataset, outcome, self.cautions, (self._previous or self.setup).seed)
@@ -97,7 +100,7 @@ def train(
     )
     for caution in experiment.cautions:
         warnings.warn(str(caution), stacklevel=2)
-    return experiment.result(experiment.run().train())
+    return experiment.train()
 
 
 def _names(given: Iterable[str] | str | None) -> tuple[str, ...] | None:

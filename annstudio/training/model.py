@@ -8,7 +8,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.table import Table, uniquely_named
-from annstudio.core.text import Message, tr
+from annstudio.core.text import Message, counted, tr
 from annstudio.data.convert import as_table
 from annstudio.networks.base import Trained
 from annstudio.training.assessment import Verdict
@@ -36,7 +36,10 @@ class Model(Trained):
         given = as_table(table)
         answers = self._answers(given)
         main = [(answers.prefix + name, column) for name, column in answers.main]
-        return Table(uniquely_named([*given.items(), *main, *answers.further]), name=given.name)
+        notes = list(given.messages)
+        if warned := int(np.sum(answers.further[0][1] != "")):
+            notes.append(counted(warned, "{n} row has a warning.", "{n} rows have a warning."))
+        return Table(uniquely_named([*given.items(), *main, *answers.further]), name=given.name, messages=notes)
 
     def _answers(self, table: Table) -> Answers:
         values = self.inputs.read(table)

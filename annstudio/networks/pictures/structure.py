@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from annstudio.core.figures import Choice, Diagram, Page, Picture, Sheet, Units
+from annstudio.core.figures import Choice, Diagram, Options, Page, Picture, Sheet, Units
 from annstudio.core.text import Text, msg
-from annstudio.networks.base import Scene, Trained
+from annstudio.networks.base import Trained
 from annstudio.numerics.stages import Activate, Affine
 
 
@@ -26,17 +26,17 @@ def diagram(trained: Trained) -> Diagram:
     return Diagram(columns)
 
 
-def weights_page(scene: Scene) -> Page:
+def weights_page(trained: Trained, options: Options) -> Page:
     """One table at a time, since a layer can be wide."""
-    layers = [stage for stage in scene.stages if isinstance(stage, Affine)]
+    layers = [stage for stage in trained.stages if isinstance(stage, Affine)]
     titles = [msg("Hidden layer {n}", n=number) for number in range(1, len(layers))] + [msg("Output layer")]
-    chosen = Choice.of(scene.options, "layer", msg("Layer"), titles)
+    chosen = Choice.of(options, "layer", msg("Layer"), titles)
 
     def names(column: Units) -> list[Text]:
         return list(column.names) or [msg("unit {n}", n=number + 1) for number in range(column.count)]
 
     def draw() -> Sheet:
-        before, own = diagram(scene).columns[chosen.value : chosen.value + 2]
+        before, own = diagram(trained).columns[chosen.value : chosen.value + 2]
         layer = layers[chosen.value]
         return Sheet(
             [*names(before), msg("bias")],
@@ -47,7 +47,7 @@ def weights_page(scene: Scene) -> Page:
             controls=[chosen],
         )
 
-    return Page(msg("Weights"), [Picture(msg("Weights"), draw), Picture(msg("Scaling"), lambda: _scaling(scene))])
+    return Page(msg("Weights"), [Picture(msg("Weights"), draw), Picture(msg("Scaling"), lambda: _scaling(trained))])
 
 
 def _scaling(trained: Trained) -> Sheet:

@@ -103,7 +103,7 @@ def result_pages(scene: Scene, scored: Scored) -> list[Page]:
         ]
         pages = [Page(msg("Scores"), [scores, agreement], [target]), Page(msg("Errors"), errors, [target, rows])]
     listing = [Picture(msg("Answers"), lambda: _answers(one)), *([by_row] if isinstance(code, CategoryCode) else [])]
-    return [*pages, Page(msg("Answers"), listing, [target, rows]), weights_page(scene)]
+    return [*pages, Page(msg("Answers"), listing, [target, rows]), weights_page(scene, scene.options)]
 
 
 def _scores(parts: Mapping[str, Compared], scored: Scored) -> Sheet:

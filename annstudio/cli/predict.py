@@ -1,0 +1,27 @@
+"""Answer a table's rows with a saved network, as CSV."""
+
+import argparse
+import sys
+
+from annstudio.cli.shared import declare_data, read_data, tell
+from annstudio.files.csv_file import save_csv, write_csv
+from annstudio.files.network_file import load
+from annstudio.files.writing import require_writable
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("network", metavar="NET.ann", help="a saved network")
+    declare_data(parser)
+    parser.add_argument("-o", "--output", metavar="OUT.csv", help="write to this file in place of standard output")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.output:
+        require_writable(arguments.output, keep=[arguments.data, arguments.network])
+    model, table = load(arguments.network), read_data(arguments)
+    answers = model.annotate(table)
+    tell(answers.messages)
+    if arguments.output:
+        save_csv(answers, arguments.output)
+    else:
+        write_csv(answers, sys.stdout, line_end="\n")
