@@ -1,0 +1,192 @@
+"""The menus and the toolbar, and the one table of what may be done in each phase."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QMessageBox, QToolBar
+
+from annstudio.core.text import msg, tr
+from annstudio.examples import examples
+from annstudio.gui import file_dialogs, preferences, theme
+from annstudio.gui.intents import Session
+from annstudio.gui.manual_viewer import ManualViewer
+from annstudio.gui.pace import PaceControl
+from annstudio.gui.state import Phase, Tab
+from annstudio.gui.tabs import predict_tab
+from annstudio.gui.widgets import tip
+
+ALLOWED = {
+    Phase.EMPTY: set(),
+    Phase.READY: {"train", "step"},
+    Phase.RUNNING: {"pause", "step", "stop"},
+    Phase.PAUSED: {"train", "step", "stop"},
+    Phase.FINISHED: {"train", "step", "further"},
+    Phase.FAILED: {"train", "step"},
+}
+TAB_TITLES = {
+    Tab.DATA: msg("Data"),
+    Tab.TRAINING: msg("Training"),
+    Tab.RESULTS: msg("Results"),
+    Tab.PREDICT: msg("Predict"),
+}
+Key = QKeySequence.StandardKey
+
+
+class Commands(QObject):
+    theme_chosen = Signal()
+
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.actions: dict[str, QAction] = {}
+        self.menus = QMenuBar()
+        self._file_menu(self.menus.addMenu(tr("&File")))
+        self._examples_menu(self.menus.addMenu(tr("&Examples")))
+        self._network_menu(self.menus.addMenu(tr("&Network")))
+        self._view_menu(self.menus.addMenu(tr("&View")))
+        helping = self.menus.addMenu(tr("&Help"))
+        self._add(helping, "manual", tr("&Manual"), lambda: ManualViewer(window).show(), "F1", "book-open-outline")
+        self._add(helping, "about", tr("&About ANN Studio"), self._about)
+        self.pace = PaceControl(session)
+        self.toolbar = self._toolbar()
+        for signal in (session.runs_changed, session.settings_changed, session.answers_changed):
+            signal.connect(self._enable)
+        self._enable()
+
+    def open_file(self) -> None:
+        if path := file_dialogs.ask_open(self._window, file_dialogs.ANYTHING):
+            self._session.files.open(path)
+
+    def _add(
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        action: Callable[[], object],
+        keys: str | Key = "",
+        icon: str = "",
+        help: str = "",
+    ) -> QAction:
+        self.actions[name] = made = menu.addAction(text)
+        made.setShortcut(QKeySequence(keys))
+        if icon:
+            made.setIcon(theme.icon(icon))
+        shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        made.setToolTip(tip((help or made.iconText()) + (f" ({shortcut})" if shortcut else "")))
+        made.triggered.connect(lambda: action())
+        return made
+
+    def _file_menu(self, menu: QMenu) -> None:
+        window, session, add = self._window, self._session, partial(self._add, menu)
+        add(
+            "open", tr("&Open…"), self.open_file, Key.Open, "folder-open-outline", tr("Open a table or a saved network")
+        )
+        self.recent = menu.addMenu(tr("Open &recent"))
+        menu.aboutToShow.connect(self._list_recent)
+        add("paste", tr("&Paste cells"), self._paste, Key.Paste, "content-paste")
+        menu.addSeparator()
+        add("save", tr("&Save network…"), self._save, Key.Save, "content-save-outline", tr("Save the shown network"))
+        menu.addSeparator()
+        add("predict", tr("Predict a &file…"), lambda: predict_tab.ask_file(window, session), "Ctrl+Shift+O")
+        add("answers", tr("Save &answers…"), lambda: predict_tab.save_answers(window, session))
+        menu.addSeparator()
+        add("quit", tr("&Quit"), window.close, "Ctrl+Q")
+
+    def _examples_menu(self, menu: QMenu) -> None:
+        families = {
+            family: menu.addMenu(str(family.value))
+            for family in dict.fromkeys(one.family for one in examples().values())
+        }
+        for name, example in examples().items():
+            families[example.family].setToolTipsVisible(True)
+            run = partial(self._session.running.run_example, example)
+            self._add(families[example.family], f"example {name}", str(example.title), run, help=str(example.watch))
+
+    def _network_menu(self, menu: QMenu) -> None:
+        running, add = self._session.running, partial(self._add, menu)
+        add("train", tr("&Train"), running.train, "F5", "play", tr("Train with these settings, or go on after a pause"))
+        add("pause", tr("&Pause"), running.pause, "F6", "pause", tr("Hold training where it is"))
+        add("step", tr("St&ep"), running.step, "F7", "skip-next", tr("Train for one epoch, then pause"))
+        add("stop", tr("&Stop"), running.stop, "Shift+F5", "stop", tr("End training, and keep the best weights so far"))
+        further = tr("Go on from the shown network's weights, as a new run")
+        add("further", tr("Train &further"), running.train_further, "Ctrl+F5", "fast-forward", further)
+        menu.addSeparator()
+        add("slower", tr("S&lower"), lambda: self.pace.nudge(-1), "Ctrl+[")
+        add("faster", tr("F&aster"), lambda: self.pace.nudge(1), "Ctrl+]")
+        menu.addSeparator()
+        add("defaults", tr("&Default settings"), self._session.preparing.reset_network)
+        add("remove", tr("&Remove this run"), lambda: running.remove(self._session.shown))
+
+    def _view_menu(self, menu: QMenu) -> None:
+        for number, (tab, title) in enumerate(TAB_TITLES.items(), 1):
+            self._add(menu, f"tab {tab.name}", str(title), partial(self._session.show_tab, tab), f"Ctrl+{number}")
+        menu.addSeparator()
+        group = QActionGroup(menu)
+        for choice, title in (
+            ("system", msg("Colours as the &system")),
+            ("light", msg("&Light")),
+            ("dark", msg("&Dark")),
+        ):
+            action = self._add(menu, f"theme {choice}", str(title), partial(self._choose_theme, choice))
+            action.setCheckable(True)
+            action.setChecked(choice == preferences.theme_choice())
+            group.addAction(action)
+
+    def _toolbar(self) -> QToolBar:
+        bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.setIconSize(QSize(18, 18))
+        bar.toggleViewAction().setVisible(False)
+        for group in (("open", "save"), ("train", "pause", "step", "stop", "further")):
+            bar.addActions([self.actions[name] for name in group])
+            bar.addSeparator()
+        bar.addWidget(self.pace)
+        train = self.actions["train"]
+        train.setIcon(theme.icon("play", "white"))
+        train.setIconVisibleInMenu(False)
+        bar.widgetForAction(train).setProperty("role", "primary")
+        return bar
+
+    def _enable(self) -> None:
+        session, model = self._session, self._session.model
+        allowed = ALLOWED[session.phase] if session.table is not None else set()
+        enabled = {name: name in allowed for name in set[str]().union(*ALLOWED.values())}
+        enabled["further"] &= bool(
+            model and model.network.key == session.network.key and session.network.can_continue()
+        )
+        enabled |= dict.fromkeys(("save", "predict"), model is not None)
+        enabled |= {"answers": session.answers is not None, "remove": session.shown not in (None, session.learning)}
+        for name, value in enabled.items():
+            self.actions[name].setEnabled(value)
+        self.actions["train"].setText(tr("&Resume") if session.phase is Phase.PAUSED else tr("&Train"))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in preferences.recent():
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self._session.files.open, path))
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _paste(self) -> None:
+        session, text = self._session, QApplication.clipboard().text()
+        if session.tab is Tab.PREDICT and session.model:
+            session.predicting.ask_pasted(text)
+        else:
+            session.files.open_pasted(text)
+
+    def _save(self) -> None:
+        record = self._session.shown
+        stem = Path(record.table.name).stem if record and record.table is not None else ""
+        if path := file_dialogs.ask_save(self._window, stem or tr("network"), file_dialogs.NETWORK):
+            self._session.files.save_network(path)
+
+    def _choose_theme(self, choice: str) -> None:
+        preferences.store().setValue("theme", choice)
+        self.theme_chosen.emit()
+
+    def _about(self) -> None:
+        from importlib.metadata import version
+
+        text = tr("ANN Studio {version}\nA workbench for classical neural networks.", version=version("annstudio"))
+        QMessageBox.about(self._window, tr("About ANN Studio"), text)

@@ -1,0 +1,1 @@
+"""One renderer for each type of figure, and the board that arranges them."""

@@ -1,0 +1,186 @@
+"""Draws a Plot with pyqtgraph. The wheel zooms, dragging pans, and a double click shows everything again."""
+
+import html
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFont, QMouseEvent
+
+from annstudio.core.arrays import Array
+from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
+from annstudio.gui import theme
+from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
+
+_LONGEST_LABEL = 32
+_MOST_NAMES = 24
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Ruler(pg.AxisItem):  # type: ignore[misc]
+    """An axis with a few round ticks."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=4)
+        self.about = Axis()
+        self.enableAutoSIPrefix(False)
+
+    def tickValues(self, first: float, last: float, pixels: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((first, last))
+        room = max(2.0, pixels / (75 if self.orientation == "bottom" else 34))
+        rough = (high - low) / room
+        if not 1e-300 < rough < 1e300:
+            return []
+        if self.about.log and 0.7 < high - low < 2.5:
+            decades = np.arange(np.floor(low), high)[:, None]
+            ticks = (decades + np.log10([1, 2, 5] if room > 3 * (high - low) else [1, 3])).ravel()
+            return [(1, [tick for tick in ticks.tolist() if low <= tick <= high])]
+        if self.about.log and high - low <= 0.7:
+            return [(1, np.log10(_round_ticks(10**low, 10**high, (10**high - 10**low) / room)).tolist())]
+        if self.about.log or self.about.whole or self.about.names:
+            rough = 1 if 0 < len(self.about.names) <= _MOST_NAMES else max(rough, 1)
+        return [(1, _round_ticks(low, high, rough).tolist())]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if names := self.about.names:
+            return [_shortened(str(names[int(value)]), 14) if 0 <= value < len(names) else "" for value in values]
+        if self.about.log:
+            return [
+                "10" + f"{value:.0f}".translate(_SUPERSCRIPTS)
+                if value % 1 == 0 and abs(value) > 3
+                else f"{10**value:.4g}"
+                for value in np.clip(values, -300, 300).tolist()
+            ]
+        return [f"{value + 0.0:.10g}" for value in values]
+
+
+class PlotView(pg.PlotWidget):  # type: ignore[misc]
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
+        rulers = {side: Ruler(side) for side in ("bottom", "left")}
+        super().__init__(background=theme.current().surface, enableMenu=False, axisItems=rulers)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(0, 6, 12, 0)
+        self._box = self.plotItem.vb
+        self._box.disableAutoRange()
+        self._box.sigRangeChangedManually.connect(self._zoom)
+        self._plot = Plot([])
+        self._axes: tuple[Axis, Axis] | None = None
+        self._layers: list[Layer] = []
+        self._items: list[Any] = []
+        self._zoomed = self._polished = False
+
+    def draw(self, plot: Plot, polished: bool) -> None:
+        self._plot = plot
+        if self._axes != (axes := (replace(plot.x, limits=None), replace(plot.y, limits=None))):
+            self._axes, self._zoomed = axes, False
+            self._dress("bottom", plot.x)
+            self._dress("left", plot.y)
+            self._box.invertY(plot.y.inverted)
+        self._box.setAspectLocked(plot.equal)
+        self._box.setMouseEnabled(*[plot.on_drag is None] * 2)
+        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if plot.on_click else Qt.CursorShape.ArrowCursor)
+
+        layers = [_as_drawn(layer, plot) for layer in plot.layers]
+        if list(map(type, layers)) != list(map(type, self._layers)):
+            for item in self._items:
+                self._box.removeItem(item)
+            self._items, self._layers = [new_item(layer) for layer in layers], []
+            for depth, item in enumerate(self._items):
+                item.setZValue(depth)
+                self._box.addItem(item, ignoreBounds=True)
+        for at, (item, layer) in enumerate(zip(self._items, layers, strict=True)):
+            if not (self._layers and _same_points(layer, self._layers[at])):
+                fill_item(item, layer, polished)
+        self._layers = layers
+        if not self._zoomed:
+            self.show_all()
+
+    def show_all(self) -> None:
+        self._zoomed = False
+        spans = [bounds(layer) for layer in self._layers]
+        x, y = (_range([span[at] for span in spans], axis) for at, axis in enumerate((self._plot.x, self._plot.y)))
+        self._box.setRange(xRange=x, yRange=y, padding=0)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._act(self._plot.on_click, event):
+            self.show_all()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._act(self._plot.on_click, event)
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._act(self._plot.on_drag, event)
+        super().mouseMoveEvent(event)
+
+    def _act(self, action: Callable[[float, float], Options] | None, event: QMouseEvent) -> bool:
+        if action is None or event.buttons() != Qt.MouseButton.LeftButton:
+            return False
+        point = self._box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        if options := action(point.x(), point.y()):
+            self.chosen.emit(options)
+        return True
+
+    def _zoom(self) -> None:
+        self._zoomed = True
+
+    def _dress(self, side: str, about: Axis) -> None:
+        if about.dates == isinstance(self.plotItem.getAxis(side), Ruler):
+            self.plotItem.setAxisItems({side: pg.DateAxisItem(side, utcOffset=0) if about.dates else Ruler(side)})
+        current, axis, font = theme.current(), self.plotItem.getAxis(side), QFont(self.font())
+        font.setPointSizeF(max(7.0, font.pointSizeF() - 1))
+        axis.about = about
+        axis.setPen(current.border)
+        axis.setTextPen(current.muted)
+        axis.setStyle(tickFont=font, maxTickLevel=0 if not about.dates else 2, hideOverlappingLabels=30)
+        axis.label.setFont(font)
+        axis.setLabel(html.escape(_shortened(str(about.label), _LONGEST_LABEL)) or None)
+        self.plotItem.showAxis(side, not about.hidden)
+
+
+def _as_drawn(layer: Layer, plot: Plot) -> Layer:
+    if not isinstance(layer, Curve | Points | Labels):
+        return layer
+    x, y = np.asarray(layer.x, float), np.asarray(layer.y, float)
+    if isinstance(layer, Curve):
+        x, y = envelope(x, y)
+    x, y = (
+        np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
+        for values, axis in ((x, plot.x), (y, plot.y))
+    )
+    return replace(layer, x=x, y=y)
+
+
+def _same_points(new: Layer, old: Layer) -> bool:
+    if not isinstance(new, Points) or not isinstance(old, Points):
+        return False
+    same_look = (new.colour, new.symbol, new.size) == (old.colour, old.symbol, old.size)
+    return same_look and np.array_equal(new.x, old.x) and np.array_equal(new.y, old.y)
+
+
+def _range(spans: list[Array], axis: Axis) -> tuple[float, float]:
+    if axis.limits:
+        return (np.log10(axis.limits[0]), np.log10(axis.limits[1])) if axis.log else axis.limits
+    if axis.names:
+        return -0.5, len(axis.names) - 0.5
+    values = np.concatenate([np.empty(0), *spans])
+    values = values[np.isfinite(values)].clip(-1e300, 1e300)
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
+    margin = 0.04 * (high - low) if high - low > 1e-12 * abs(high) else max(abs(high) / 10, 0.5)
+    return low - margin, high + margin
+
+
+def _round_ticks(low: float, high: float, rough: float) -> Array:
+    decade = 10 ** np.floor(np.log10(rough))
+    step = decade * next(factor for factor in (1, 2, 5, 10) if factor * decade >= 0.8 * rough)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+
+
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

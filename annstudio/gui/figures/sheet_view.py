@@ -1,0 +1,192 @@
+"""Shows a Sheet, of any length. Cells are spelt only as they scroll into view."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from annstudio.core.figures import Sheet
+from annstudio.core.table import Table, cell_text, texts, uniquely_named
+from annstudio.core.text import Message, number
+from annstudio.files.csv_file import as_text, tab_separated
+from annstudio.gui import theme
+from annstudio.gui.figures.colours import faded
+from annstudio.gui.widgets import tip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_MOST_MEASURED = 200
+_MOST_COPIED = 2_000_000
+
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet([], [])
+        self._rows = 0
+
+    def set(self, sheet: Sheet) -> bool:
+        """Whether the shape changed. If not, the scroll position and the selection stay."""
+        rows = len(sheet.columns[0]) if len(sheet.columns) else 0
+        reshaped = (rows, list(sheet.headers), list(sheet.row_names)) != (
+            self._rows,
+            list(self.sheet.headers),
+            list(self.sheet.row_names),
+        )
+        if reshaped:
+            self.beginResetModel()
+        self.sheet, self._rows = sheet, rows
+        if reshaped:
+            self.endResetModel()
+        elif rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(rows - 1, len(sheet.columns) - 1))
+        return reshaped
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._rows
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.sheet.columns)
+
+    def spelt(self, row: int, column: int, in_full: bool = False) -> str:
+        cell = self.sheet.columns[column][row]
+        if isinstance(cell, str | Message | int | np.integer):
+            return str(cell)
+        if in_full or isinstance(cell, np.datetime64) or np.isnan(cell):
+            return cell_text(cell)
+        return cell_text(cell) if float(cell).is_integer() and abs(cell) < 1e15 else number(cell, self.sheet.digits)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.DisplayRole, Role.EditRole):
+            return self.spelt(index.row(), index.column(), in_full=role == Role.EditRole)
+        if role == Role.TextAlignmentRole:
+            return self._alignment(index.column())
+        if role == Role.ToolTipRole and (text := self.spelt(index.row(), index.column(), in_full=True)):
+            return tip(text)
+        shading = self.sheet.shading
+        if role == Role.BackgroundRole and shading is not None and (shade := shading[index.row(), index.column()]):
+            return faded(theme.current().colour(0 if shade > 0 else 5), 0.45 * abs(float(shade)))
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        names = self.sheet.headers if across else self.sheet.row_names
+        if role == Role.TextAlignmentRole and section < (len(names) if across else self._rows):
+            return self._alignment(section) if across else _LEFT if names else _RIGHT
+        if role not in (Role.DisplayRole, Role.ToolTipRole):
+            return None
+        text = str(names[section]) if section < len(names) else str(section + 1)
+        return tip(text) if role == Role.ToolTipRole else text
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        cells = self.sheet.columns[column]
+        return _LEFT if isinstance(cells, np.ndarray) and cells.dtype.kind in "OM" else _RIGHT
+
+
+class SheetView(QTableView):
+    def __init__(self, model: SheetModel | None = None) -> None:
+        super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.cells = model or SheetModel()
+        self.cells.setParent(self)
+        self.setModel(self.cells)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setMinimumSectionSize(24)
+        rows = self.verticalHeader()
+        rows.setHighlightSections(False)
+        rows.setMaximumWidth(170)
+        rows.setMinimumSectionSize(self.fontMetrics().height())
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self._needed: list[int] = []
+
+    def draw(self, sheet: Sheet, polished: bool = True) -> None:
+        if self.cells.set(sheet) or polished:
+            advance, sample = self.fontMetrics().horizontalAdvance, range(min(self.cells.rowCount(), 30))
+            self._needed = [
+                min(16 + max([advance(str(header)), *(advance(self.cells.spelt(row, column)) for row in sample)]), 360)
+                for column, header in enumerate(sheet.headers[:_MOST_MEASURED])
+            ]
+            self._fit()
+
+    def reveal(self, column: int) -> None:
+        """Scroll sideways until this column and the next are in view."""
+        self.executeDelayedItemsLayout()
+        self.updateGeometries()
+        for shown in (column + 1, column):
+            self.scrollTo(self.cells.index(0, shown))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """Spare width is shared out, and a short table's rows close up before they would scroll."""
+        room, line = self.maximumViewportSize(), self.fontMetrics().height()
+        rows = max(self.cells.rowCount(), 1)
+        scrolls = rows * line > room.height()
+        self.verticalHeader().setDefaultSectionSize(line + 6 if scrolls else min(room.height() // rows, line + 12))
+        spare = min(max(0, room.width() - 12 * scrolls - sum(self._needed)) // max(len(self._needed), 1), 160)
+        for column, width in enumerate(self._needed):
+            self.setColumnWidth(column, width + spare)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy(everything=False)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def can_copy(self) -> bool:
+        """A larger table would freeze the window, and is better saved as a file."""
+        return self.cells.rowCount() * self.cells.columnCount() <= _MOST_COPIED
+
+    def copy(self, everything: bool = True) -> None:
+        sheet, spans = self.cells.sheet, list(self.selectionModel().selection().toList())
+        rows, columns = range(self.cells.rowCount()), range(self.cells.columnCount())
+        if not (everything := everything or not spans):
+            rows = range(min(span.top() for span in spans), max(span.bottom() for span in spans) + 1)
+            columns = range(min(span.left() for span in spans), max(span.right() for span in spans) + 1)
+        if len(rows) * len(columns) > _MOST_COPIED:
+            QApplication.beep()
+            return
+        lines = [[self._copied(row, column) for column in columns] for row in rows]
+        if everything:
+            lines.insert(0, [as_text(str(header)) for header in sheet.headers])
+            for line, name in zip(lines, ["", *sheet.row_names] if sheet.row_names else (), strict=False):
+                line.insert(0, as_text(str(name)))
+        QApplication.clipboard().setText(tab_separated(lines))
+
+    def _copied(self, row: int, column: int) -> str:
+        text = self.cells.spelt(row, column, in_full=True)
+        return as_text(text) if isinstance(self.cells.sheet.columns[column][row], str) else text
+
+
+def sheet_of(table: Table) -> Sheet:
+    return Sheet(list(table), list(table.values()), digits=7)
+
+
+def table_of(sheet: Sheet) -> Table:
+    pairs = [("", sheet.row_names)] if sheet.row_names else []
+    pairs += zip(map(str, sheet.headers), sheet.columns, strict=True)  # type: ignore[arg-type]
+    arrays = ((name, np.asarray(cells)) for name, cells in pairs)
+    return Table(
+        uniquely_named(
+            (
+                name,
+                cells
+                if cells.dtype.kind == "M"
+                else cells.astype(float)
+                if cells.dtype.kind in "biuf"
+                else texts(cells),
+            )
+            for name, cells in arrays
+        )
+    )

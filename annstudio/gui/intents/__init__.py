@@ -1,0 +1,20 @@
+"""What the user can ask for. Each group of intents changes the state, and the state tells the widgets."""
+
+from PySide6.QtCore import QObject
+
+from annstudio.gui.intents.background import Background
+from annstudio.gui.intents.files import Files
+from annstudio.gui.intents.predicting import Predicting
+from annstudio.gui.intents.preparing import Preparing
+from annstudio.gui.intents.running import Running
+from annstudio.gui.state import State
+
+
+class Session(State):
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.background = Background(self)
+        self.preparing = Preparing(self)
+        self.running = Running(self, self.preparing)
+        self.predicting = Predicting(self, self.background)
+        self.files = Files(self, self.background, self.preparing, self.running)

@@ -1,0 +1,65 @@
+"""Work that the user waits for, shown in the status bar with Cancel."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject
+
+from annstudio.core.text import Message
+from annstudio.gui.state import Activity, State
+from annstudio.gui.threads import Job
+
+T = TypeVar("T")
+
+
+class Background(QObject):
+    """Jobs run in the order asked, so that opening one file never drops the saving of another."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._jobs: list[tuple[Message, Job]] = []
+
+    def start(
+        self,
+        doing: Message,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        failed: Callable[[Message], None] | None = None,
+    ) -> None:
+        def ending(callback: Callable[[Any], None]) -> Callable[[Any], None]:
+            def end(value: Any) -> None:
+                del self._jobs[0]
+                self._begin_first()
+                callback(value)
+
+            return end
+
+        self._state.report()
+        self._jobs.append((doing, Job(work, ending(done), ending(failed or self._state.report))))
+        if len(self._jobs) == 1:
+            self._begin_first()
+
+    def cancel(self) -> None:
+        if self._jobs:
+            self._jobs.pop(0)[1].cancel()
+            self._begin_first()
+
+    def finish(self) -> None:
+        """Wait for what the user has asked for, so that closing the window never drops a save."""
+        while self._jobs:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def _begin_first(self) -> None:
+        self._state.activity = None
+        if self._jobs:
+            doing, job = self._jobs[0]
+            self._state.activity = Activity(doing)
+            job.progressed.connect(self._progressed)
+            job.begin()
+        self._state.status_changed.emit()
+
+    def _progressed(self, doing: Message | None, done: float | None) -> None:
+        if self._state.activity:
+            self._state.activity = Activity(doing or self._state.activity.doing, done)
+            self._state.status_changed.emit()

@@ -1,0 +1,122 @@
+"""Choosing the table, the columns' roles, the network and its settings."""
+
+from dataclasses import replace
+from typing import Literal
+
+from PySide6.QtCore import QObject
+
+from annstudio.core.errors import AnnError
+from annstudio.core.figures import Options
+from annstudio.core.progress import checkpoint
+from annstudio.core.table import Table
+from annstudio.core.text import Message
+from annstudio.data.roles import Roles
+from annstudio.data.setup import Setup
+from annstudio.data.summary import Summary, summarise
+from annstudio.gui.state import Check, State
+from annstudio.gui.threads import Lane
+from annstudio.networks import kind_of
+from annstudio.networks.base import Network
+from annstudio.training.experiment import Experiment
+from annstudio.training.suitability import objections
+from annstudio.training.tasks import handler_of
+
+Role = Literal["input", "target", "ignore"]
+
+
+class Preparing(QObject):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._state = state
+        self._remembered: dict[str, Network] = {}
+        self._checking, self._objecting, self._summarising = Lane(self), Lane(self), Lane(self)
+
+    def use(self, table: Table, setup: Setup, network: Network | None = None) -> None:
+        state = self._state
+        fresh = table is not state.table
+        state.table, state.setup, state.network = table, setup, network or state.network
+        state.mistyped.clear()
+        if fresh:
+            state.summaries, state.table_options, state.objections, state.check = {}, {}, {}, Check()
+            self._summarising.start(lambda: _summaries(table), self._summarised, state.report)
+            state.table_changed.emit()
+        self._changed(data=True)
+
+    def choose_kind(self, key: str) -> None:
+        """A kind comes back with the settings that it was left with."""
+        self._remembered[self._state.network.key] = self._state.network
+        self._state.mistyped.clear()
+        self.set_network(self._remembered.get(key) or kind_of(key)())
+
+    def set_network(self, network: Network) -> None:
+        self._state.network = network
+        self._changed(data=False)
+
+    def reset_network(self) -> None:
+        self._state.mistyped.clear()
+        self.set_network(type(self._state.network)())
+
+    def set_setup(self, setup: Setup) -> None:
+        self._state.setup = setup
+        self._changed(data=True)
+
+    def set_role(self, names: list[str], role: Role) -> None:
+        """The first target that the user picks replaces the guessed one; later ones join it."""
+        setup, roles = self._state.setup, self._state.roles
+        inputs, targets = set(roles.inputs) - set(names), set(roles.targets) - set(names)
+        if role == "input":
+            inputs |= set(names)
+        elif role == "target":
+            targets = set(names) if setup.targets is None else targets | set(names)
+        columns = list(self._state.table or ())
+        if role != "target" or setup.inputs is not None:
+            setup = replace(setup, inputs=tuple(name for name in columns if name in inputs))
+        if role == "target" or targets != set(roles.targets):
+            setup = replace(setup, targets=tuple(name for name in columns if name in targets))
+        self.set_setup(setup)
+
+    def set_options(self, options: Options) -> None:
+        self._state.table_options.update(options)
+        self._state.options_changed.emit()
+
+    def _changed(self, data: bool) -> None:
+        state = self._state
+        state.report()
+        state.settings_changed.emit()
+        if (table := state.table) is None:
+            return
+        network, setup = state.network, state.setup
+        self._checking.start(lambda: _check(network, table, setup), self._checked, state.report)
+        if data:
+            self._objecting.start(lambda: objections(table, setup), self._objected, state.report)
+
+    def _checked(self, check: Check) -> None:
+        self._state.check = check
+        self._state.checked.emit()
+
+    def _objected(self, found: dict[str, Message]) -> None:
+        self._state.objections = found
+        self._state.checked.emit()
+
+    def _summarised(self, summaries: dict[str, Summary]) -> None:
+        self._state.summaries = summaries
+        self._state.checked.emit()
+
+
+def _summaries(table: Table) -> dict[str, Summary]:
+    found = {}
+    for name in table:
+        checkpoint()
+        found[name] = summarise(table, name)
+    return found
+
+
+def _check(network: Network, table: Table, setup: Setup) -> Check:
+    roles = Roles(())
+    try:
+        roles = handler_of(network).roles(network, table, setup)
+        experiment = Experiment(network, table, setup)
+    except AnnError as error:
+        return Check(roles, notes=roles.notes, error=error.message)
+    rows = {name: len(part.rows) for name, part in experiment.dataset.parts.items()}
+    return Check(roles, rows, experiment.dataset.notes, tuple(experiment.cautions))

@@ -1,0 +1,176 @@
+"""Starting, pacing and stopping runs, and going back to earlier ones."""
+
+from itertools import count
+
+from PySide6.QtCore import QObject
+
+from annstudio.core.figures import Options
+from annstudio.core.text import Message, msg
+from annstudio.examples.base import Example
+from annstudio.gui.intents.preparing import Preparing
+from annstudio.gui.record import Record
+from annstudio.gui.state import State, Tab
+from annstudio.gui.threads import Frame, TrainingWorker
+from annstudio.training.experiment import Experiment
+from annstudio.training.history import Epoch
+from annstudio.training.model import Model
+from annstudio.training.result import Result
+
+
+class Running(QObject):
+    def __init__(self, state: State, preparing: Preparing) -> None:
+        super().__init__(state)
+        self._state, self._preparing = state, preparing
+        self._numbers = count(1)
+        self._waiting: list[Record] = []
+        self._worker: TrainingWorker | None = None
+        self._users_pace: int | None = None
+        self._examples_pace: int | None = None
+
+    def train(self) -> None:
+        """Start a run, or carry on with the paused one."""
+        self._state.paused = False
+        if self._state.learning:
+            self._direct()
+        else:
+            self._queue()
+
+    def train_further(self) -> None:
+        if (shown := self._state.shown) and shown.model:
+            self._state.paused = False
+            self._queue(shown.model, msg("further from run {n}", n=shown.number))
+
+    def pause(self) -> None:
+        self._state.paused = True
+        self._direct()
+
+    def step(self) -> None:
+        self._state.paused = True
+        if not self._state.learning:
+            self._queue()
+        self._direct(steps=1)
+
+    def stop(self) -> None:
+        self._waiting.clear()
+        if self._worker:
+            self._worker.stop()
+
+    def set_pace(self, pace: int | None) -> None:
+        self._state.pace = self._users_pace = self._examples_pace = pace
+        self._direct()
+
+    def run_example(self, example: Example) -> None:
+        self.stop()
+        self._state.paused, self._examples_pace = False, example.pace
+        self._waiting = [
+            Record(next(self._numbers), run.network, run.table(), run.setup, run.start, watch=example.watch)
+            for run in example.runs
+        ]
+        self._advance()
+
+    def add_model(self, model: Model, name: str) -> None:
+        record = Record(next(self._numbers), model.network, origin=msg("opened from {name}", name=name), model=model)
+        self._state.runs.append(record)
+        self.show(record)
+
+    def show(self, record: Record | None) -> None:
+        """Bring back a run's table, settings and results."""
+        self._state.shown = record
+        if record and record.table is not None:
+            self._preparing.use(record.table, record.setup, record.network)
+        elif record:
+            self._preparing.set_network(record.network)
+        self._state.runs_changed.emit()
+
+    def remove(self, record: Record | None) -> None:
+        state = self._state
+        if record and record is not state.learning:
+            state.runs.remove(record)
+            if record is state.shown:
+                state.shown = None
+            state.runs_changed.emit()
+
+    def set_options(self, options: Options) -> None:
+        if shown := self._state.shown:
+            shown.options = {name: value for name, value in {**shown.options, **options}.items() if value is not None}
+            self._state.options_changed.emit()
+
+    def painted(self) -> None:
+        if self._worker:
+            self._worker.painted.set()
+
+    def _queue(self, start: Model | None = None, origin: Message | None = None) -> None:
+        state = self._state
+        if state.mistyped:
+            state.report(next(iter(state.mistyped.values())))
+        elif state.table is not None:
+            self._waiting.append(Record(next(self._numbers), state.network, state.table, state.setup, start, origin))
+            self._advance()
+
+    def _advance(self) -> None:
+        state = self._state
+        if self._worker or not self._waiting:
+            return
+        record = state.learning = self._waiting.pop(0)
+        table = record.table
+        assert table is not None
+        self._worker = TrainingWorker(
+            record.number,
+            lambda: Experiment(record.network, table, record.setup, record.start),
+            self._ended,
+            self._failed,
+        )
+        self._worker.epoch.connect(self._on_epoch)
+        self._worker.frame.connect(self._on_frame)
+        self._worker.progressed.connect(self._on_progress)
+        state.pace, state.doing = self._examples_pace if record.watch else self._users_pace, msg("Getting ready…")
+        state.runs.append(record)
+        state.shown = record
+        if (table, record.setup, record.network) != (state.table, state.setup, state.network):
+            self._preparing.use(table, record.setup, record.network)
+        state.report()
+        state.show_tab(Tab.TRAINING)
+        self._direct()
+        self._worker.begin()
+
+    def _direct(self, steps: int = 0) -> None:
+        if self._worker:
+            self._worker.direct(paused=self._state.paused, pace=self._state.pace, steps=steps)
+        self._state.runs_changed.emit()
+
+    def _on_epoch(self, number: int, epoch: Epoch) -> None:
+        if (record := self._state.learning) and record.number == number:
+            record.history.append(epoch)
+            record.epoch = epoch
+
+    def _on_frame(self, number: int, frame: Frame) -> None:
+        if (record := self._state.learning) and record.number == number:
+            record.frame, self._state.doing = frame, None
+            self._state.framed.emit()
+
+    def _on_progress(self, doing: Message | None, _: float | None) -> None:
+        if doing and doing != self._state.doing:
+            self._state.doing = doing
+            self._state.framed.emit()
+
+    def _ended(self, result: Result | None) -> None:
+        record = self._release()
+        if result:
+            record.result, record.model = result, result.model
+            self._state.runs_changed.emit()
+        else:
+            self.remove(record)
+        self._advance()
+
+    def _failed(self, error: Message) -> None:
+        self._release().error = error
+        self._state.runs_changed.emit()
+        self._advance()
+
+    def _release(self) -> Record:
+        state, record = self._state, self._state.learning
+        assert record
+        self._worker = state.learning = state.doing = None
+        state.paused, state.pace = False, self._users_pace
+        record.end_live_view()
+        return record

@@ -1,0 +1,30 @@
+"""What the window remembers between starts."""
+
+import json
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+_MOST_RECENT = 8
+
+
+def store() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "annstudio", "annstudio")
+
+
+def recent() -> list[Path]:
+    return [Path(name) for name in json.loads(str(store().value("recent", "[]")))]
+
+
+def remember(path: Path) -> None:
+    paths = dict.fromkeys([path.resolve(), *recent()])
+    store().setValue("recent", json.dumps([str(one) for one in paths][:_MOST_RECENT]))
+
+
+def folder() -> Path:
+    """Where file dialogs start."""
+    return next((path.parent for path in recent()), Path.cwd())
+
+
+def theme_choice() -> str:
+    return str(store().value("theme", "system"))

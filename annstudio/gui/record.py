@@ -1,0 +1,75 @@
+"""An entry in the list of runs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from annstudio.core.figures import Options, Page
+from annstudio.core.table import Table
+from annstudio.core.text import Message, msg
+from annstudio.data.setup import Setup
+from annstudio.gui.threads import Frame
+from annstudio.networks.base import Network, Scene
+from annstudio.networks.pictures.structure import diagram_picture, weights_page
+from annstudio.training.experiment import Start
+from annstudio.training.history import Epoch, History
+from annstudio.training.live import live_pages
+from annstudio.training.model import Model
+from annstudio.training.result import Result
+
+
+@dataclass(eq=False)
+class Record:
+    """A run that is waiting, learning, finished or failed; or a network opened from a file, which has no table."""
+
+    number: int
+    network: Network
+    table: Table | None = None
+    setup: Setup = field(default_factory=Setup)
+    start: Start = None
+    origin: Message | None = None
+    """Where it came from, if not straight from the Train button."""
+    watch: Message | None = None
+    """An example's words on what to look for."""
+
+    history: History = field(default_factory=History)
+    epoch: Epoch | None = None
+    frame: Frame | None = None
+    result: Result | None = None
+    model: Model | None = None
+    error: Message | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def end_live_view(self) -> None:
+        """The result has its own history and weights."""
+        self.history, self.frame = History(), None
+
+    def snapshot(self) -> "Snapshot":
+        return Snapshot(self.result, self.model, self.frame, self.history.table(), dict(self.options))
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A record at one moment, safe to draw on another thread while the run goes on."""
+
+    result: Result | None
+    model: Model | None
+    frame: Frame | None
+    history: Table
+    options: Options
+
+    def live_pages(self) -> list[Page]:
+        if self.result:
+            return live_pages(self.result.scene(self.options), self.result.outcome.start)
+        if (frame := self.frame) is None:
+            return []
+        data = frame.dataset
+        return live_pages(
+            Scene(frame.network, frame.weights, data.inputs, data.targets, data, self.history, self.options)
+        )
+
+    def result_pages(self) -> list[Page]:
+        if self.result:
+            return self.result.pages(self.options)
+        if self.model and self.model.stages:
+            return [Page(msg("Network"), [diagram_picture(self.model)]), weights_page(self.model, self.options)]
+        return []

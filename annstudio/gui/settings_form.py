@@ -1,0 +1,170 @@
+"""A form derived from any group of settings."""
+
+from collections.abc import Collection, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QToolButton, QWidget
+
+from annstudio.core.errors import SettingError
+from annstudio.core.settings import AUTO, Setting, Settings, spelled
+from annstudio.core.text import Message, Text, tr
+from annstudio.gui import theme
+from annstudio.gui.widgets import Combo, column, describe, discard, label, panel, show_text, tip
+
+_LABEL_WIDTH = 108
+
+
+class Fold(QWidget):
+    """A heading that shows or hides what is under it."""
+
+    def __init__(self, title: Text, content: QWidget) -> None:
+        super().__init__()
+        self.toggle = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.setText(str(title))
+        self.toggle.setCheckable(True)
+        self.toggle.setProperty("role", "section")
+        describe(self.toggle, title, tr("Show or hide these settings"))
+        self._content = content
+        self.setLayout(column(self.toggle, content, gap=4))
+        self.toggle.toggled.connect(self._open)
+        self._open(False)
+
+    def _open(self, opened: bool) -> None:
+        self.toggle.setIcon(theme.icon("chevron-down" if opened else "chevron-right"))
+        self._content.setVisible(opened)
+
+
+class Field(QWidget):
+    """One setting: its label, its editor, and beneath them any complaint about what was typed."""
+
+    edited = Signal(str, str)
+
+    def __init__(self, name: str, about: Setting, columns: Sequence[str]) -> None:
+        super().__init__()
+        self.name, self.about = name, about
+        self.editor = self._editor(columns)
+        names = tr("In scripts: {name}", name=name) + (
+            tr(". In MATLAB: {name}", name=about.matlab) if about.matlab else ""
+        )
+        describe(self.editor, about.label, f"{about.help}\n{names}")
+        caption = label(about.label)
+        caption.setWordWrap(True)
+        caption.setFixedWidth(_LABEL_WIDTH)
+        caption.setToolTip(self.editor.toolTip())
+        self.complaint = label(role="error", wrap=True)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(4)
+        grid.addWidget(caption, 0, 0)
+        grid.addWidget(self.editor, 0, 1)
+        grid.addWidget(self.complaint, 1, 0, 1, 2)
+        self.complaint.hide()
+
+    def _editor(self, columns: Sequence[str]) -> Combo | QCheckBox | QLineEdit:
+        about = self.about
+        choices = {name: name for name in columns} if about.column else about.choices
+        if about.kind is bool and about.automatic:
+            choices = {"yes": tr("yes"), "no": tr("no")}
+        if choices or about.column:
+            combo = Combo()
+            if about.automatic:
+                combo.addItem(tr("(none)") if about.column else tr("automatic"), AUTO)
+            for key, title in choices.items():
+                option = about.options.get(key)
+                combo.addItem(f"{key}: {title}" if len(about.options) > 6 and key != AUTO else str(title), key)
+                if option:
+                    combo.setItemData(combo.count() - 1, tip(option.summary), Qt.ItemDataRole.ToolTipRole)
+            combo.activated.connect(lambda: self.edited.emit(self.name, combo.currentData()))
+            return combo
+        if about.kind is bool:
+            box = QCheckBox()
+            box.clicked.connect(lambda checked: self.edited.emit(self.name, spelled(checked)))
+            return box
+        line = QLineEdit(placeholderText=tr("automatic") if about.automatic else "")
+        # On every key: a toolbar button takes no focus, so Train would miss a value that waits for Enter.
+        line.textEdited.connect(lambda text: self.edited.emit(self.name, text))
+        return line
+
+    def draw(self, value: object) -> None:
+        if isinstance(self.editor, Combo):
+            self.editor.setCurrentIndex(self.editor.findData(spelled(value)))
+        elif isinstance(self.editor, QCheckBox):
+            self.editor.setChecked(bool(value))
+        elif not self._means(self.editor.text(), value):
+            self.editor.setText("" if value is None else spelled(value))
+        self.complain(None)
+
+    def _means(self, text: str, value: object) -> bool:
+        try:
+            return bool(self.about.parse(text) == value)
+        except SettingError:
+            return False
+
+    def complain(self, message: Message | None) -> None:
+        if message or self.complaint.text():
+            show_text(self.complaint, [message])
+            self.editor.setProperty("invalid", bool(message))
+            self.editor.style().polish(self.editor)
+
+
+class SettingsForm(QWidget):
+    changed = Signal(object)
+    """With the new settings."""
+
+    def __init__(self, mistyped: dict[str, Message]) -> None:
+        """The form enters in `mistyped` each setting whose text is no value, and leaves that text alone."""
+        super().__init__()
+        self._mistyped = mistyped
+        self._settings: Settings = Settings()
+        self._columns: Sequence[str] = ()
+        self.fields: dict[str, Field] = {}
+        self._plain, self._advanced = column(gap=4), column(gap=4)
+        self.advanced = Fold(tr("Advanced"), panel(self._advanced))
+        self.setLayout(column(self._plain, self.advanced, gap=4))
+
+    def draw(self, settings: Settings, columns: Sequence[str] = (), without: Collection[str] = ()) -> None:
+        self._settings = settings
+        rows = {name: (about, value) for name, about, value in settings.walk() if name not in without}
+        for name, field in list(self.fields.items()):
+            if (
+                name not in rows
+                or rows[name][0] is not field.about
+                or (field.about.column and columns != self._columns)
+            ):
+                self._mistyped.pop(name, None)
+                (self._advanced if field.about.advanced else self._plain).removeWidget(field)
+                discard(self.fields.pop(name))
+        self._columns = columns
+        placed = {False: 0, True: 0}
+        before: QWidget | None = None
+        for name, (about, value) in sorted(rows.items(), key=lambda entry: entry[1][0].advanced):
+            if name not in self.fields:
+                self.fields[name] = Field(name, about, columns)
+                self.fields[name].edited.connect(self._edited)
+                (self._advanced if about.advanced else self._plain).insertWidget(
+                    placed[about.advanced], self.fields[name]
+                )
+            if name not in self._mistyped:
+                self.fields[name].draw(value)
+            if about.advanced and not placed[True]:
+                before = _chain(before, self.advanced.toggle)
+            before = _chain(before, self.fields[name].editor)
+            placed[about.advanced] += 1
+        self.advanced.setVisible(bool(placed[True]))
+
+    def _edited(self, name: str, text: str) -> None:
+        try:
+            settings = self._settings.changed({name: text})
+        except SettingError as error:
+            self._mistyped[name] = error.message
+            self.fields[name].complain(error.message)
+        else:
+            self._mistyped.pop(name, None)
+            self.changed.emit(settings)
+
+
+def _chain(before: QWidget | None, widget: QWidget) -> QWidget:
+    """Tab follows the order on screen, not the order in which the editors were made."""
+    if before:
+        QWidget.setTabOrder(before, widget)
+    return widget

@@ -1,0 +1,87 @@
+"""The status bar, and the banner for a problem that has no place of its own."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QSizePolicy, QStatusBar
+
+from annstudio.core.text import Text, msg, tr
+from annstudio.gui import theme
+from annstudio.gui.intents import Session
+from annstudio.gui.widgets import ElidedLabel, button, label, row
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.text = ElidedLabel("muted")
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedWidth(180)
+        self.progress.setAccessibleName(tr("Progress"))
+        self.cancel = button(tr("Cancel"), tr("Stop this work"), session.background.cancel, role="link")
+        self.cancel.setStyleSheet("padding: 0 4px")
+        self.setContentsMargins(10, 0, 6, 0)
+        self.addWidget(self.text, 1)
+        self.addPermanentWidget(self.progress)
+        self.addPermanentWidget(self.cancel)
+        # Work that is over in a blink should not flash a progress bar.
+        self._slow = QTimer(self, singleShot=True, interval=100)
+        self._slow.timeout.connect(lambda: self._show_progress(True))
+        for signal in (session.status_changed, session.runs_changed, session.framed):
+            signal.connect(self._redraw)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self.text.set(self._words())
+        if (activity := self._session.activity) is None:
+            self._slow.stop()
+            self._show_progress(False)
+            return
+        self.progress.setRange(0, 0 if activity.done is None else 1000)
+        self.progress.setValue(int(1000 * (activity.done or 0)))
+        if not self._slow.isActive():
+            self._slow.start()
+
+    def _show_progress(self, shown: bool) -> None:
+        self.progress.setVisible(shown)
+        self.cancel.setVisible(shown)
+
+    def _words(self) -> Text:
+        session = self._session
+        if session.activity:
+            return session.activity.doing
+        if not (record := session.learning):
+            if session.confirmation:
+                return session.confirmation
+            return session.shown.result.ending if session.shown and session.shown.result else ""
+        if session.doing or not record.epoch or not record.frame:
+            return session.doing or ""
+        epoch, schedule = record.epoch, record.frame.network.schedule()
+        parts = [
+            msg("Paused") if session.paused else None,
+            msg("start {n} of {all}", n=epoch.start, all=schedule.starts) if schedule.starts > 1 else None,
+            msg("epoch {n} of {all}", n=epoch.number, all=schedule.epochs)
+            if schedule.epochs
+            else msg("epoch {n}", n=epoch.number),
+            msg("training error {error}", error=epoch.train),
+        ]
+        return "   ·   ".join(str(part) for part in parts if part)
+
+
+class ProblemBanner(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setProperty("role", "card")
+        self.setStyleSheet(f"ProblemBanner {{ border-color: {theme.current().bad}; margin: 8px 8px 0 8px }}")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.text = label(wrap=True)
+        mark = QLabel(pixmap=theme.icon("alert-circle", theme.current().bad).pixmap(20, 20))
+        self.buttons = row(mark, self.text, button("", tr("Dismiss"), session.report, "close", "link"), margin=6)
+        self.buttons.setStretch(1, 1)
+        self.setLayout(self.buttons)
+        session.status_changed.connect(self.redraw)
+
+    def redraw(self) -> None:
+        self.text.setText(str(self._session.problem or ""))
+        self.setVisible(self._session.problem is not None)

@@ -1,0 +1,97 @@
+"""Use the shown network: on a typed row, on pasted rows, or on a file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from annstudio.core.figures import Sheet
+from annstudio.core.text import tr
+from annstudio.gui import file_dialogs
+from annstudio.gui.figures.sheet_view import SheetView, sheet_of
+from annstudio.gui.intents import Session
+from annstudio.gui.notes import Notes
+from annstudio.gui.tabs.typed_row import TypedRow
+from annstudio.gui.widgets import STRETCH, button, column, label, panel, row, show_text, splitter
+
+
+def ask_file(parent: QWidget, session: Session) -> None:
+    if path := file_dialogs.ask_open(parent, file_dialogs.TABLES):
+        session.predicting.ask_file(path)
+
+
+def save_answers(parent: QWidget, session: Session) -> None:
+    if (answers := session.answers) is not None:
+        suggestion = f"{Path(answers.name).stem} {tr('answers')}".strip()
+        if path := file_dialogs.ask_save(parent, suggestion, file_dialogs.CSV):
+            session.files.save_table(lambda: answers, path)
+
+
+class PredictTab(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, predicting = session, session.predicting
+        self.typed = TypedRow(session)
+        self.open = button(
+            tr("Open a file…"), tr("Answer every row of a file"), lambda: ask_file(self, session), "folder-open-outline"
+        )
+        self.paste = button(
+            tr("Paste"),
+            tr("Answer rows copied from a spreadsheet"),
+            lambda: predicting.ask_pasted(QApplication.clipboard().text()),
+            "content-paste",
+        )
+        self.reuse = button(
+            tr("The open table"), tr("Answer every row of the open table"), predicting.ask_open_table, "table"
+        )
+        self.save = button(
+            tr("Save answers…"),
+            tr("Save as CSV"),
+            lambda: save_answers(self, session),
+            "content-save-outline",
+            "primary",
+        )
+        self.error, self.notes, self.sheet = label(role="error", wrap=True), Notes(), SheetView()
+        self.sheet.setAccessibleName(tr("Answers"))
+        self._hint = label(
+            tr("Open, drop or paste rows to answer. Columns are matched by name, in any order."), "muted", True
+        )
+        self._empty = label(tr("Train a network or open a saved one, then use it here."), "muted", True)
+        for hint in (self._hint, self._empty):
+            hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        buttons = row(self.open, self.paste, self.reuse, STRETCH, self.save)
+        many = column(buttons, self.error, self.notes, self._hint, self.sheet, margin=10)
+        many.setStretchFactor(self._hint, 1)
+        self._work = splitter(Qt.Orientation.Horizontal, (self.typed, 3), (panel(many, "card"), 7))
+        self.setLayout(column(self._empty, self._work))
+        session.runs_changed.connect(self._show_model)
+        session.answers_changed.connect(self._show_answers)
+        self._show_answers()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_model()
+
+    def _show_model(self) -> None:
+        model = self._session.model
+        self._empty.setVisible(model is None)
+        self._work.setVisible(model is not None)
+        self.reuse.setEnabled(self._session.table is not None)
+        if model and self.isVisible():
+            self.typed.draw(model)
+
+    def _show_answers(self) -> None:
+        answers, questions = self._session.answers, self._session.questions
+        show_text(self.error, [self._session.answers_error])
+        self.notes.draw(() if answers is None else answers.messages)
+        self.save.setEnabled(answers is not None)
+        self._hint.setVisible(answers is None)
+        self.sheet.setVisible(answers is not None)
+        if answers is None or questions is None:
+            self.sheet.draw(Sheet([], []))
+            return
+        tint = np.broadcast_to(0.25 * (np.arange(len(answers)) >= len(questions)), (answers.rows, len(answers)))
+        self.sheet.draw(replace(sheet_of(answers), shading=tint))
+        self.sheet.reveal(len(questions))

@@ -1,0 +1,112 @@
+"""Type one row, and see the answer follow."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
+
+from annstudio.core.table import Table, cell_text, is_number
+from annstudio.core.text import Message, number, percent, tr
+from annstudio.data.coding import CategoryCode, Code
+from annstudio.data.pasted import typed_table
+from annstudio.gui.intents import Session
+from annstudio.gui.threads import Lane
+from annstudio.gui.widgets import Combo, ElidedLabel, button, column, describe, label, panel, scrolling, show_text
+from annstudio.training.model import Model
+
+_MOST_INPUTS = 150
+_MOST_LINES = 4
+
+
+class TypedRow(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._lane = session, Lane(self)
+        self._model: Model | None = None
+        self.setProperty("role", "card")
+        self.editors: dict[str, QLineEdit | Combo] = {}
+        self._form = scrolling(panel())
+        self.answer, self.detail = label(role="answer", wrap=True), label(role="muted", wrap=True)
+        self.warning = label(role="caution", wrap=True)
+        self.add = button(
+            tr("Add to the list"), tr("Keep this row with its answer, to save later"), self._add, "playlist-plus"
+        )
+        heading = label(tr("Type a row"), "heading")
+        self.setLayout(column(heading, self._form, self.answer, self.detail, self.warning, self.add, margin=10, gap=6))
+
+    def draw(self, model: Model) -> None:
+        if model is self._model:
+            return
+        # What was typed stays, so that two runs can be compared on the same row.
+        typed, self._model, self.editors = self._cells(), model, {}
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setContentsMargins(0, 0, 2, 0)
+        form.setVerticalSpacing(4)
+        few = len(model.inputs.codes) <= _MOST_INPUTS
+        for code in model.inputs.codes if few else ():
+            name = ElidedLabel()
+            name.set(code.name)
+            name.setMaximumWidth(140)
+            self.editors[code.name] = self._editor(code, typed.get(code.name))
+            form.addRow(name, self.editors[code.name])
+        if not few:
+            form.addRow(
+                label(tr("This network has too many inputs to type. Paste rows, or open a file."), "muted", True)
+            )
+        self._form.setWidget(panel(form))
+        self.add.setEnabled(few)
+        self._ask()
+
+    def _editor(self, code: Code, typed: str | None) -> QLineEdit | Combo:
+        if isinstance(code, CategoryCode):
+            combo = Combo()
+            combo.addItems(code.levels)
+            combo.setCurrentText(typed if typed in code.levels else code.shown(code.fill))
+            describe(combo, code.name)
+            combo.activated.connect(self._ask)
+            return combo
+        line = QLineEdit(code.shown(code.fill) if typed is None else typed, alignment=Qt.AlignmentFlag.AlignRight)
+        describe(
+            line, code.name, tr("Trained on {low} to {high}", low=code.shown(code.low), high=code.shown(code.high))
+        )
+        line.textEdited.connect(self._ask)
+        line.returnPressed.connect(self._add)
+        return line
+
+    def _cells(self) -> dict[str, str]:
+        return {
+            name: one.text() if isinstance(one, QLineEdit) else one.currentText() for name, one in self.editors.items()
+        }
+
+    def _add(self) -> None:
+        self._session.predicting.ask_typed(self._cells())
+
+    def _ask(self) -> None:
+        model, cells = self._model, self._cells()
+        if model and cells:
+            self._lane.start(lambda: model.predict(typed_table([cells])), self._show, self._refuse)
+        else:
+            self._refuse(None)
+
+    def _show(self, answers: Table) -> None:
+        names = list(answers)
+        at = max(
+            position
+            for position, name in enumerate(names)
+            if name.startswith("warning") and not is_number(answers[name])
+        )
+        show_text(self.answer, [_line(answers, name) for name in names[:at][:_MOST_LINES]], "\n")
+        further = [name for name in names[at + 1 :] if cell_text(answers[name][0])]
+        further.sort(key=lambda name: -answers[name][0] if name.startswith("P(") else 0)
+        show_text(self.detail, [_line(answers, name) for name in further[:_MOST_LINES]], "\n")
+        show_text(self.warning, [answers[names[at]][0]])
+
+    def _refuse(self, error: Message | None) -> None:
+        for shown in (self.answer, self.detail, self.warning):
+            show_text(shown, [error if shown is self.warning else None])
+
+
+def _line(answers: Table, name: str) -> str:
+    cell = answers[name][0]
+    text = cell_text(cell) or "?"
+    if is_number(answers[name]) and cell_text(cell) and not cell.is_integer():
+        text = number(cell, 5)
+    return f"{name} = {percent(cell) if name.startswith('P(') else text}"

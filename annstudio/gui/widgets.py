@@ -1,0 +1,157 @@
+"""Small building blocks. Users' text goes through these, so that Qt never takes it for markup."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSplitter,
+    QWidget,
+)
+
+from annstudio.core.text import Text
+from annstudio.gui import theme
+
+GAP = 8
+STRETCH = None
+
+
+def label(text: Text = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(str(text), wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    if wrap:
+        made.setMinimumWidth(1)
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def show_text(shown: QLabel, texts: Iterable[Text | None], separator: str = " ") -> None:
+    """Set a label's text, and hide the label while it has none."""
+    shown.setText(separator.join(str(text) for text in texts if text))
+    shown.setVisible(bool(shown.text()))
+
+
+def tip(text: Text) -> str:
+    """Plain text as a tooltip that wraps."""
+    return f"<p>{html.escape(str(text))}</p>".replace("\n", "<br>")
+
+
+def describe(widget: QWidget, name: Text, help: Text = "") -> None:
+    widget.setAccessibleName(str(name))
+    widget.setToolTip(tip(help or name))
+
+
+def button(text: Text, help: Text, action: Callable[[], object], icon: str = "", role: str = "") -> QPushButton:
+    made = QPushButton(str(text).replace("&", "&&"))
+    made.setProperty("role", role)
+    if icon:
+        made.setIcon(theme.icon(icon, "white" if role == "primary" else None))
+    describe(made, text or help, help)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, gap)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, gap: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, gap)
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Iterable[QWidget | QLayout | None], margin: int, gap: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(gap)
+    for item in items:
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, QWidget):
+            box.addWidget(item)
+        else:
+            box.addLayout(item)
+    return box
+
+
+def panel(layout: QLayout | None = None, role: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    if layout:
+        frame.setLayout(layout)
+    return frame
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
+
+
+def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    """Widgets with their shares of the room."""
+    made = QSplitter(orientation, handleWidth=GAP, childrenCollapsible=False)
+    for at, (widget, share) in enumerate(parts):
+        made.addWidget(widget)
+        made.setStretchFactor(at, share)
+    made.setSizes([1000 * share for _, share in parts])
+    return made
+
+
+def discard(widget: QWidget) -> None:
+    widget.hide()
+    widget.deleteLater()
+
+
+class ElidedLabel(QLabel):
+    """One line that shortens itself to fit, with the whole text as its tooltip."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def set(self, text: Text) -> None:
+        if str(text) != self.text():
+            self.setText(str(text))
+            self.setToolTip(tip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Combo(QComboBox):
+    """Stays narrow whatever its items, and lets the wheel scroll past it."""
+
+    def __init__(self, characters: int = 8) -> None:
+        super().__init__(maxVisibleItems=20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(characters)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(56, super().minimumSizeHint().height())
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 480))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()

@@ -1,0 +1,81 @@
+"""The main window. It is built from the session's state, and built again when the colours change."""
+
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from annstudio.gui import preferences, theme, threads
+from annstudio.gui.commands import Commands
+from annstudio.gui.intents import Session
+from annstudio.gui.intents.files import NETWORK_SUFFIX
+from annstudio.gui.state import Tab
+from annstudio.gui.status import ProblemBanner, StatusBar
+from annstudio.gui.welcome import Welcome
+from annstudio.gui.widgets import column, discard, panel
+from annstudio.gui.workbench import Workbench
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        # Left to itself, Python may collect Qt objects on a worker's thread, which crashes.
+        self._collector = GarbageCollector(interval=1.0)
+        self.session = Session(self)
+        self.setAcceptDrops(True)
+        self.setWindowIcon(theme.logo())
+        self.resize(1280, 720)
+        self._build()
+        self.session.table_changed.connect(self._follow)
+        self.session.runs_changed.connect(self._follow)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._rebuild)
+
+    def _build(self) -> None:
+        theme.apply(preferences.theme_choice())
+        self.commands = Commands(self, self.session)
+        self.commands.theme_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+        self.setMenuBar(self.commands.menus)
+        self.addToolBar(self.commands.toolbar)
+        self.status = StatusBar(self.session)
+        self.setStatusBar(self.status)
+        self.banner = ProblemBanner(self.session)
+        self.welcome, self.bench = Welcome(self.session, self.commands.open_file), Workbench(self.session)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.bench)
+        self.setCentralWidget(panel(column(self.banner, self._pages, gap=0)))
+        self.banner.redraw()
+        self._follow()
+
+    def _rebuild(self) -> None:
+        self.session.mistyped.clear()
+        self.removeToolBar(self.commands.toolbar)
+        discard(self.commands.toolbar)
+        self.commands.deleteLater()
+        self._build()
+
+    def _follow(self) -> None:
+        table = self.session.table
+        self._pages.setCurrentWidget(self.welcome if table is None and not self.session.runs else self.bench)
+        self.setWindowTitle(f"{table.name} – ANN Studio" if table is not None and table.name else "ANN Studio")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """On the Predict tab, a table is rows to answer; anywhere else it is opened."""
+        session = self.session
+        for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
+            if session.tab is Tab.PREDICT and session.model and path.suffix.lower() != NETWORK_SUFFIX:
+                session.predicting.ask_file(path)
+            else:
+                session.files.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.background.finish()
+        threads.stop_all()
+        self._collector.timer.stop()
+        super().closeEvent(event)
