@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
 from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.layers import Layers, Parameters
@@ -55,6 +55,14 @@ class LayerObjective(Objective):
             curvature += jacobian @ jacobian.T
             slope += jacobian @ miss
         return curvature, slope
+
+    def groups(self, x: Array) -> Indices:
+        """A group for the weights from each input, one for each later layer's weights, and one per layer's biases."""
+        groups, inputs = np.empty(len(x), np.intp), self.layers.sizes[0]
+        for layer, (weights, bias) in enumerate(self.layers.views(groups)):
+            weights[:] = inputs + 2 * layer - 1 if layer else np.arange(inputs)
+            bias[:] = inputs + 2 * layer
+        return groups
 
     def jacobians(self, x: Array) -> Iterator[tuple[Array, Array]]:
         """For each block of rows and each output: ∂output/∂x as weights x rows, and output − target."""

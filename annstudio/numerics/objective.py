@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from annstudio.core.arrays import Array, Weights
+from annstudio.core.arrays import Array, Indices, Weights
 from annstudio.core.steps import Step
 
 
@@ -30,6 +30,10 @@ class Objective(ABC):
     @abstractmethod
     def batches(self, x: Array, gradient: Array, size: int, rng: np.random.Generator) -> Iterator[float]:
         """One shuffled pass. For each batch, fill `gradient` at the current x, and yield its part of the mean error."""
+
+    def groups(self, x: Array) -> Indices:
+        """A number for each weight. Those with the same number play the same part, and can share a decay."""
+        return np.zeros(len(x), np.intp)
 
     def penalty(self, x: Array) -> float:
         return 0.0 if self.decay is None else float(self.decay @ (x * x))

@@ -1,12 +1,14 @@
 """Levenberg-Marquardt, plain and with Bayesian regularisation."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
 
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps, Stop
@@ -17,6 +19,8 @@ from annstudio.numerics.trainers.base import FLAT, NO_DESCENT, Trainer, length, 
 
 MU_AT_LIMIT = Stop("mu", NO_DESCENT.reason)
 _TINY = 1e-30
+_POOLED = 0.1
+_LIGHT_DECAY = 0.003
 
 
 def _mu_setting(default: float) -> Any:
@@ -68,8 +72,8 @@ class Lm(Trainer):
         """Move x by the least damped step that lowers the cost. Gives the next mu and the new cost."""
         while mu <= self.mu_max:
             checkpoint()
-            if (factor := _damped_factor(curvature, mu)) is not None:
-                tried = x - (factor @ slope) @ factor
+            if (step := _damped_step(curvature, slope, mu)) is not None:
+                tried = x - step
                 if (lower := cost_at(tried)) < cost:
                     x[:] = tried
                     return max(mu / 10, 1e-20), lower
@@ -88,18 +92,36 @@ class Br(Lm):
     patience = 0
 
     mu: float = _mu_setting(0.005)
+    relevance: bool = setting(
+        False,
+        msg("Decay for each input"),
+        msg("Finds a decay for each input and each layer, so that inputs that do not matter fade away."),
+        advanced=True,
+    )
+    warm_up: int = setting(
+        0,
+        msg("Warm-up epochs"),
+        msg("Keeps the decay light for this long, so that a curve not yet learnt is not taken for noise."),
+        low=0,
+        advanced=True,
+    )
 
     def minimise(self, x: Array, objective: Objective, rng: np.random.Generator) -> Steps:
         terms, mu = objective.terms, self.mu
+        groups = objective.groups(x) if self.relevance else np.zeros(len(x), np.intp)
         squares = terms * objective.error(x)
         effective = float(len(x))
-        alpha = effective / (2 * max(float(x @ x), 1e-6))
+        alpha = np.full(len(x), effective / (2 * max(float(x @ x), 1e-6)))
         beta = (terms - effective) / (2 * max(squares, _TINY)) if terms > effective else 1.0
 
         def cost_at(point: Array) -> float:
-            return beta * terms * objective.error(point) + alpha * (point @ point)
+            nonlocal squares
+            squares = terms * objective.error(point)
+            return beta * squares + alpha @ (point * point)
 
-        while True:
+        for epoch in count():
+            if epoch < self.warm_up:
+                alpha = alpha.clip(max=_LIGHT_DECAY * beta)
             curvature, slope = objective.normal_equations(x)
             curvature *= beta
             curvature.flat[:: len(x) + 1] += alpha
@@ -109,20 +131,28 @@ class Br(Lm):
             yield Step(squares / terms, None, {"gradient": steepness, "mu": mu, "effective": effective})
             if steepness <= self.min_gradient:
                 return FLAT
-            if (found := self.descend(x, curvature, slope, mu, beta * squares + alpha * (x @ x), cost_at)) is None:
-                return MU_AT_LIMIT
+            if (found := self.descend(x, curvature, slope, mu, beta * squares + alpha @ (x * x), cost_at)) is None:
+                break
             mu = found[0]
-            squares = terms * objective.error(x)
-            if (factor := _damped_factor(curvature, 0)) is not None:
-                effective = float(np.clip(len(x) - alpha * np.vdot(factor, factor), 1e-3, terms - 1e-3))
-            alpha = effective / (2 * max(float(x @ x), _TINY))
+            with suppress(np.linalg.LinAlgError):
+                determined = (1 - alpha * np.square(inverse_factor(curvature)).sum(axis=0)).clip(0, 1)
+                effective = float(np.clip(determined.sum(), 1e-3, terms - 1e-3))
+                alpha = _group_decays(x, determined, effective, groups)
             beta = max(terms - effective, 1e-3) / (2 * max(squares, _TINY))
+        return MU_AT_LIMIT
 
 
-def _damped_factor(curvature: Array, mu: float) -> Array | None:
+def _group_decays(x: Array, determined: Array, effective: float, groups: Indices) -> Array:
+    """α = γ / 2Σx² for each group. Each also gets a little of the whole, so that none is switched off for good."""
+    counts = np.bincount(groups, determined) + _POOLED
+    squares = np.bincount(groups, x * x) + _POOLED * max(float(x @ x), _TINY) / effective
+    return (counts / (2 * squares))[groups]
+
+
+def _damped_step(curvature: Array, slope: Array, mu: float) -> Array | None:
     damped = curvature.copy()
     damped.flat[:: len(damped) + 1] += mu
     try:
-        return inverse_factor(damped)
+        return np.linalg.solve(damped, slope)
     except np.linalg.LinAlgError:
         return None

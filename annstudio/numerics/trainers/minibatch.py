@@ -36,6 +36,15 @@ class Stochastic(Trainer):
     # Their validation error is noisy, so a few failures in a row mean little.
     patience = 20
 
+    fade: float = setting(
+        1.0,
+        msg("Rate fading"),
+        msg("Multiplies the rate after each epoch. A little under 1 lets the weights settle."),
+        low=0.001,
+        high=1,
+        advanced=True,
+    )
+
     @abstractmethod
     def rule(self, like: Array) -> Rule: ...
 
@@ -48,14 +57,16 @@ class Stochastic(Trainer):
         gradient = np.empty_like(single)
         pull = None if objective.decay is None else (2 * objective.decay).astype(np.float32)
         rule = self.rule(single)
+        share = 1.0
         while True:
             error = 0.0
             for part in self.batches(objective, single, gradient, rng):
                 error += part
                 if pull is not None:
                     gradient += pull * single
-                single -= rule(gradient)
+                single -= rule(gradient) if share == 1 else share * rule(gradient)
             x[:] = single
+            share *= self.fade
             # The running error lags behind the weights, so it cannot say which epoch ended best.
             yield Step(error if np.isfinite(x).all() else np.inf, None, {"gradient": length(gradient)})
 
