@@ -16,6 +16,7 @@ from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
 from annstudio.networks.base import Family, Network, Planning, Schedule, epochs_setting, goal_setting
 from annstudio.networks.multilayer import bp_auto
+from annstudio.networks.multilayer.bp_inputs import Balance
 from annstudio.networks.multilayer.bp_weights import averaged
 from annstudio.numerics import initial, losses
 from annstudio.numerics.heads import Head, Heads
@@ -103,7 +104,7 @@ class Bp(Network):
     initialise: str | None = setting(
         None,
         msg("Starting weights"),
-        msg("Automatic: Nguyen-Widrow, or Glorot for unbounded functions and where the automatic trainer prefers it."),
+        msg("Automatic: Nguyen-Widrow, or Glorot for unbounded functions, for local BP, and where auto prefers it."),
         choices={
             "nguyen-widrow": msg("Nguyen-Widrow"),
             "uniform": msg("uniform ±1"),
@@ -111,6 +112,12 @@ class Bp(Network):
             "glorot": msg("Glorot"),
         },
         matlab="initFcn",
+        advanced=True,
+    )
+    balance: bool | None = setting(
+        None,
+        msg("Balance the inputs"),
+        msg("Train as if all inputs had mean 0 and equal spread, which helps with outliers. Automatic: with auto."),
         advanced=True,
     )
     patience: int | None = setting(
@@ -222,7 +229,10 @@ class Bp(Network):
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         layers = self.layers(problem.inputs, problem.heads)
-        method = self.initialise or ("nguyen-widrow" if layers.hidden.active else "glorot")
+        # Local BP compares weights with inputs. Among Nguyen-Widrow's long vectors, the same few would always win.
+        tiled = layers.hidden.active and not isinstance(self.trainer, Local)
+        method = self.initialise or ("nguyen-widrow" if tiled else "glorot")
+        balance = Balance.of(problem.train.x) if self.balance else None
         weights = {}
         for number, (before, units) in enumerate(pairwise(layers.sizes), 1):
             if method == "glorot":
@@ -232,14 +242,22 @@ class Bp(Network):
                 low, high = (np.full(before, end) for end in layers.hidden.reach)
                 if number == 1:
                     low, high = problem.train.x.min(axis=0), problem.train.x.max(axis=0)
+                    if balance:
+                        # The bulk of the rows, wherever the outliers lie.
+                        low, high = balance.rows(low).clip(min=-1), balance.rows(high).clip(max=1)
                 layer = initial.nguyen_widrow(units, low, high, transfer, rng)
             else:
                 layer = initial.uniform(units, before, 1 if method == "uniform" else 2.4 / before, rng)
             weights[f"W{number}"], weights[f"b{number}"] = layer
-        return weights
+        return balance.outer(weights) if balance else weights
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
-        return self.rule.minimise(share_memory(weights), self.objective(problem.train, problem.heads), rng)
+        if not self.balance:
+            return self.rule.minimise(share_memory(weights), self.objective(problem.train, problem.heads), rng)
+        balance = Balance.of(problem.train.x)
+        inner = balance.inner(weights)
+        objective = self.objective(Samples(balance.rows(problem.train.x), problem.train.t), problem.heads)
+        return balance.follow(self.rule.minimise(share_memory(inner), objective, rng), inner, weights)
 
     def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
         objective = self.objective(samples, heads)
