@@ -16,3 +16,13 @@ def real_data():
     if not (folder := os.environ.get("ANNSTUDIO_DATA")):
         pytest.skip("ANNSTUDIO_DATA does not name the folder of real data files")
     return Path(folder)
+
+
+@pytest.fixture
+def user(qtbot, tmp_path, monkeypatch):
+    """Someone at a fresh window, with preferences and a working folder of their own."""
+    from tests.gui.user import User
+
+    someone = User(qtbot, tmp_path, monkeypatch)
+    yield someone
+    someone.leave()

@@ -8,10 +8,12 @@ from typing import Any
 
 from annstudio.cli.shared import assignments, declare_data, print_json, print_table, read_data, tell
 from annstudio.core.settings import declared
+from annstudio.core.table import cell_text
 from annstudio.core.text import msg, number
 from annstudio.data.reading import parse_number, read_table
 from annstudio.data.setup import Setup
 from annstudio.data.split import PART_NAMES
+from annstudio.files.csv_file import save_csv, write_csv
 from annstudio.files.network_file import load, save
 from annstudio.files.writing import require_writable
 from annstudio.networks import kind_of
@@ -31,7 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         table = " Or a second table." if name in PART_NAMES else ""
         parser.add_argument(f"--{name.replace('_', '-')}", help=f"{about.help}{choices}{table}".replace("%", "%%"))
     parser.add_argument("--start", metavar="NET.ann", help="a saved network to train further")
-    parser.add_argument("-o", "--output", metavar="NET.ann", help="save the network")
+    parser.add_argument("-o", "--output", metavar="NET.ann", help="save the network, or a tour as .csv")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -44,7 +46,9 @@ def run(arguments: argparse.Namespace) -> None:
     tell([*table.messages, *experiment.dataset.notes, *experiment.cautions])
     with _Progress() as progress:
         result = experiment.train(progress.show)
-    if arguments.output:
+    if arguments.output and result.table is not None and arguments.output.lower().endswith(".csv"):
+        save_csv(result.table, arguments.output)
+    elif arguments.output:
         save(result.model, arguments.output)
     if arguments.json:
         print_json(_content(result))
@@ -54,6 +58,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 def print_result(result: Result) -> None:
     print(*filter(None, [result.verdict, result.ending, result.choice]), sep="\n")
+    if result.table is not None:
+        write_csv(result.table, sys.stdout, line_end="\n")
     rows = [(part, target, scores) for part, targets in result.scores.items() for target, scores in targets.items()]
     if metrics := list(dict.fromkeys(metric for _, _, scores in rows for metric in scores)):
         print()
@@ -92,7 +98,11 @@ def _content(result: Result) -> dict[str, Any]:
         "beats_baseline": result.beats_baseline,
         "verdict": str(result.verdict),
         "notes": result.notes,
-    }
+    } | (
+        {}
+        if result.table is None
+        else {"table": {name: [*map(cell_text, cells)] for name, cells in result.table.items()}}
+    )
 
 
 class _Progress:

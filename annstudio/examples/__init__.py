@@ -1,9 +1,8 @@
 """The built-in examples. Each module here lists its own in EXAMPLES."""
 
-import importlib
-import pkgutil
 from functools import cache
 
+from annstudio.core.discovery import modules_in
 from annstudio.core.errors import SettingError, way_out
 from annstudio.core.text import msg
 from annstudio.examples.base import Example
@@ -13,8 +12,7 @@ from annstudio.networks.base import Family
 @cache
 def examples() -> dict[str, Example]:
     """Every example by its name, family by family."""
-    modules = (importlib.import_module(module.name) for module in pkgutil.iter_modules(__path__, f"{__name__}."))
-    found = [example for module in modules for example in getattr(module, "EXAMPLES", ())]
+    found = [example for module in modules_in(__name__) for example in getattr(module, "EXAMPLES", ())]
     return {example.name: example for example in sorted(found, key=lambda example: list(Family).index(example.family))}
 
 

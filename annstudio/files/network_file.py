@@ -21,6 +21,7 @@ NETWORK_FILE = Format("annstudio network", 1, msg("network"))
 def save(model: Model, path: PathName) -> None:
     if not isinstance(model, Model):
         raise FileError(msg("Only a model can be saved. Give result.model, then the path."))
+    model.require_predicts()
     NETWORK_FILE.write(path, model_content(model))
 
 

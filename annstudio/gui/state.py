@@ -96,7 +96,8 @@ class State(QObject):
 
     @property
     def model(self) -> Model | None:
-        return self.shown.model if self.shown else None
+        """The shown network, if it can be saved and asked."""
+        return self.shown.model if self.shown and self.shown.model and self.shown.model.predicts else None
 
     @property
     def phase(self) -> Phase:
@@ -104,7 +105,7 @@ class State(QObject):
             return Phase.PAUSED if self.paused else Phase.RUNNING
         if self.shown and self.shown.error:
             return Phase.FAILED
-        if self.model:
+        if self.shown and self.shown.model:
             return Phase.FINISHED
         return Phase.EMPTY if self.table is None else Phase.READY
 

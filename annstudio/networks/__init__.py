@@ -1,11 +1,9 @@
 """The kinds of network: one file each, in a folder per family. A new file is found without being listed."""
 
-import importlib
-import inspect
-import pkgutil
 from functools import cache
 from typing import Any
 
+from annstudio.core.discovery import subclasses_in
 from annstudio.core.errors import SettingError, way_out
 from annstudio.core.text import msg
 from annstudio.networks.base import Family, Network
@@ -14,12 +12,7 @@ from annstudio.networks.base import Family, Network
 @cache
 def kinds() -> dict[str, type[Network]]:
     """Every kind by its key, in the picker's order."""
-    found = {
-        kind
-        for module in pkgutil.walk_packages(__path__, f"{__name__}.")
-        for _, kind in inspect.getmembers(importlib.import_module(module.name), inspect.isclass)
-        if issubclass(kind, Network) and "key" in vars(kind)
-    }
+    found: set[type[Network]] = subclasses_in(__name__, Network, "key")
     ordered = sorted(found, key=lambda kind: (list(Family).index(kind.family), kind.rank, kind.key))
     return {kind.key: kind for kind in ordered}
 

@@ -24,11 +24,18 @@ class Task(Enum):
 
     SUPERVISED = "supervised"
     CLASSIFY = "classify"
+    CLUSTER = "cluster"
+    MEMORY = "memory"
+    SOLVE = "solve"
 
 
 class Family(Enum):
     SINGLE_LAYER = msg("Single layer")
     MULTILAYER = msg("Multilayer")
+    RADIAL = msg("Radial basis")
+    COMPETITIVE = msg("Competitive")
+    MEMORY = msg("Memories")
+    STOCHASTIC = msg("Optimising, stochastic")
 
 
 @dataclass(frozen=True)

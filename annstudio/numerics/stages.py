@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.numerics.blocks import row_blocks
+from annstudio.numerics.distances import Centres
 from annstudio.numerics.transfer import TRANSFERS
 
 
@@ -19,6 +21,27 @@ class Affine:
 
     def __call__(self, rows: Array) -> Array:
         return rows @ self.weights.T + self.bias
+
+
+@dataclass(frozen=True)
+class Distance:
+    """n = −(b ‖s·(p − c)‖)². Then exp makes radial units, softmax normalised ones, and compet a competitive layer."""
+
+    weights: Array
+    """The centres c, units x inputs."""
+    sharpness: Array | float = 1.0
+    """b, for all units or for each."""
+    stretch: Array | float = 1.0
+    """s, for all inputs or for each."""
+
+    @cached_property
+    def _centres(self) -> Centres:
+        return Centres(self.weights * self.stretch)
+
+    def __call__(self, rows: Array) -> Array:
+        net = self._centres.squared_distances(rows * self.stretch)
+        net *= -np.square(self.sharpness)
+        return net
 
 
 @dataclass(frozen=True)
@@ -37,12 +60,12 @@ class Activate:
         return outputs
 
 
-Stage = Affine | Activate
+Stage = Affine | Distance | Activate
 
 
 def forward(stages: Sequence[Stage], x: Array) -> Array:
     """Pass rows through the stages, a block at a time, so that memory does not grow with rows x units."""
-    widest = max((len(stage.weights) for stage in stages if isinstance(stage, Affine)), default=1)
+    widest = max((len(stage.weights) for stage in stages if isinstance(stage, Affine | Distance)), default=1)
     outputs = []
     for block in row_blocks(max(len(x), 1), widest):
         signal = x[block]

@@ -65,6 +65,7 @@ TRANSFERS = {
         Transfer("softmax", msg("softmax"), _softmax, lambda d, n, a: a * (d - (d * a).sum(axis=0)), (0, 1)),
         Transfer("hardlim", msg("hardlim (step)"), lambda n: (n >= 0).astype(n.dtype), reach=(0, 1)),
         Transfer("hardlims", msg("hardlims (sign)"), lambda n: np.where(n >= 0, 1.0, -1.0), reach=(-1, 1)),
+        Transfer("exp", msg("exponential"), np.exp, reach=(0, math.inf)),
         Transfer("compet", msg("compet (winner)"), _compet, reach=(0, 1)),
     )
 }

@@ -1,9 +1,10 @@
 """How well a trained network does, in numbers and in words."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from annstudio.core.table import Table
 from annstudio.core.text import Message
 
 Scores = Mapping[str, Mapping[str, Mapping[str, float]]]
@@ -28,3 +29,5 @@ class Assessment:
     beats_baseline: bool | None
     headline: Message
     """The one score that stands for the run in a list."""
+    table: Table | None = field(default=None, kw_only=True)
+    """The answer itself, for a task that solves its table: the cities in tour order."""

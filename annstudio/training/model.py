@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from annstudio.core.arrays import Array
+from annstudio.core.errors import DataError
 from annstudio.core.table import Table, uniquely_named
-from annstudio.core.text import Message, counted, tr
+from annstudio.core.text import Message, counted, msg, tr
 from annstudio.data.convert import as_table
 from annstudio.networks.base import Trained
 from annstudio.training.assessment import Verdict
@@ -26,6 +27,16 @@ class Model(Trained):
     def verdict(self) -> Verdict:
         return self.judge()
 
+    @property
+    def predicts(self) -> bool:
+        return handler_of(self.network).predicts
+
+    def require_predicts(self) -> None:
+        if not self.predicts:
+            raise DataError(
+                msg("{network} solves one table, so it has nothing to save or predict.", network=self.network.title)
+            )
+
     def predict(self, table: Any) -> Table:
         """A row for each row given: the answers, a warning where one is due, and class probabilities."""
         answers = self._answers(as_table(table))
@@ -42,6 +53,7 @@ class Model(Trained):
         return Table(uniquely_named([*given.items(), *main, *answers.further]), name=given.name, messages=notes)
 
     def _answers(self, table: Table) -> Answers:
+        self.require_predicts()
         values = self.inputs.read(table)
         x = self.inputs.code(values)
         outputs = self.outputs(x)

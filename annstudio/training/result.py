@@ -56,6 +56,11 @@ class Result:
     def beats_baseline(self) -> bool | None:
         return self.assessment.beats_baseline
 
+    @property
+    def table(self) -> Table | None:
+        """The answer of a kind that solves its table, such as the cities in tour order."""
+        return self.assessment.table
+
     @cached_property
     def verdict(self) -> Verdict:
         judged = self.assessment.verdict

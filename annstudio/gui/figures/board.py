@@ -54,13 +54,17 @@ class Board(QWidget):
         self._column.setStretch(1, 1)
         self.setLayout(self._column)
 
+    @property
+    def working(self) -> bool:
+        return self._lane.job is not None
+
     def refresh(self) -> None:
         if not self.isVisible():
             self.painted.emit()
             return
         content = self._content()
         # Frames that come while one is being worked out are merged, so a slow figure never builds a backlog.
-        self._stale = self._lane.job is not None and content.subject is self._subject
+        self._stale = self.working and content.subject is self._subject
         if self._stale:
             return
         self._subject, wanted = content.subject, self._wanted

@@ -7,7 +7,7 @@ import numpy as np
 from annstudio.core.figures import Choice, Diagram, Options, Page, Picture, Sheet, Units
 from annstudio.core.text import Text, msg
 from annstudio.networks.base import Trained
-from annstudio.numerics.stages import Activate, Affine
+from annstudio.numerics.stages import Activate, Affine, Distance
 
 
 def diagram_picture(trained: Trained) -> Picture:
@@ -17,7 +17,7 @@ def diagram_picture(trained: Trained) -> Picture:
 def diagram(trained: Trained) -> Diagram:
     columns = [Units(msg("inputs"), len(trained.inputs.units), names=trained.inputs.units)]
     for stage in trained.stages:
-        if isinstance(stage, Affine):
+        if isinstance(stage, Affine | Distance):
             columns.append(Units("purelin", len(stage.weights), stage.weights))
         elif isinstance(stage, Activate) and stage.transfer != "purelin":
             columns[-1] = replace(columns[-1], title=stage.transfer)

@@ -1,14 +1,17 @@
 """What each task does with a table: its defaults for the data, its answers, its scores and its general figures."""
 
+from functools import cache
+
+from annstudio.core.discovery import subclasses_in
 from annstudio.networks.base import Network, Task
 from annstudio.training.tasks.base import Handler
-from annstudio.training.tasks.supervised import Supervised
-
-_HANDLERS: dict[Task, Handler] = {
-    Task.SUPERVISED: Supervised(),
-    Task.CLASSIFY: Supervised(task="classify"),
-}
 
 
 def handler_of(network: Network) -> Handler:
-    return _HANDLERS[network.task]
+    return _handlers()[network.task]
+
+
+@cache
+def _handlers() -> dict[Task, Handler]:
+    found: set[type[Handler]] = subclasses_in(__name__, Handler, "task")
+    return {handler.task: handler() for handler in found}

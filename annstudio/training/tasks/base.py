@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Control, Page, Picture
@@ -11,7 +12,7 @@ from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Dataset, Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
-from annstudio.networks.base import Network, Scene, Trained
+from annstudio.networks.base import Network, Scene, Task, Trained
 from annstudio.training.assessment import Assessment
 
 
@@ -26,6 +27,9 @@ class Answers:
 
 
 class Handler(ABC):
+    task: ClassVar[Task]
+    predicts = True
+    """False where the run itself is the answer, and there is nothing to save or to ask."""
     target_role: Message = msg("Target")
     """What the window calls the columns that `Setup.targets` names."""
     unused: frozenset[str] = frozenset()

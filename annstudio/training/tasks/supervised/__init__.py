@@ -1,7 +1,5 @@
 """Learning to predict targets, as numbers or as classes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from annstudio.core.arrays import Array
@@ -13,7 +11,7 @@ from annstudio.data.coding import CategoryCode
 from annstudio.data.dataset import Dataset, Plan, open_rows
 from annstudio.data.roles import Roles, is_class, last_usable, named, useful_inputs
 from annstudio.data.setup import Setup
-from annstudio.networks.base import Network, Scene, Trained
+from annstudio.networks.base import Network, Scene, Task, Trained
 from annstudio.networks.pictures.fit import fit_picture, target_choice
 from annstudio.training.assessment import Assessment
 from annstudio.training.tasks.base import Answers, Handler
@@ -21,10 +19,8 @@ from annstudio.training.tasks.supervised import pages
 from annstudio.training.tasks.supervised.scoring import Scored, score
 
 
-@dataclass(frozen=True)
 class Supervised(Handler):
-    task: str | None = None
-    """Fixed as classify for the kinds that can do nothing else."""
+    task = Task.SUPERVISED
 
     def roles(self, network: Network, table: Table, setup: Setup) -> Roles:
         rows = open_rows(table, setup)
@@ -46,12 +42,13 @@ class Supervised(Handler):
             raise DataError(msg("Choose a target: the column to predict."))
         if not roles.inputs:
             raise DataError(msg("Choose at least one input: a column to predict from."))
-        if self.task and setup.task not in (None, self.task):
+        forced = "classify" if self.task is Task.CLASSIFY else None
+        if forced and setup.task not in (None, forced):
             raise DataError(
                 msg("{network} can only classify. To predict a number, use a BP network.", network=network.title)
             )
         rows = open_rows(table, setup)
-        classes = [name for name in roles.targets if is_class(table, name, rows, self.task or setup.task)]
+        classes = [name for name in roles.targets if is_class(table, name, rows, forced or setup.task)]
         return Plan(classes, reach=network.reach(), tests=True, validates=network.uses_validation(len(rows)))
 
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
@@ -82,3 +79,7 @@ class Supervised(Handler):
     def result_pages(self, scene: Scene, assessment: Assessment) -> list[Page]:
         assert isinstance(assessment, Scored)
         return pages.result_pages(scene, assessment)
+
+
+class ClassifyOnly(Supervised):
+    task = Task.CLASSIFY

@@ -1,0 +1,68 @@
+"""Distances between rows and centres, as one matrix product, and the k-means that builds on them."""
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices
+from annstudio.core.progress import checkpoint
+from annstudio.numerics.blocks import row_blocks
+
+
+class Centres:
+    """Centres prepared once for many distances: ‖p − c‖² = ‖p‖² − 2 p·c + ‖c‖²."""
+
+    def __init__(self, centres: Array) -> None:
+        # Measured from their own mean, or large offsets would cancel every digit of the distance.
+        self._origin = centres.mean(axis=0)
+        own = centres - self._origin
+        self._terms = np.vstack([-2 * own.T, np.einsum("ij,ij->i", own, own), np.ones(len(own))])
+
+    def squared_distances(self, x: Array) -> Array:
+        """rows x centres"""
+        rows = x - self._origin
+        squares = np.column_stack([rows, np.ones(len(rows)), np.einsum("ij,ij->i", rows, rows)]) @ self._terms
+        return np.maximum(squares, 0, out=squares)
+
+
+def nearest(x: Array, centres: Array) -> tuple[Indices, Array]:
+    """Each row's nearest centre, and its squared distance from it."""
+    prepared = Centres(centres)
+    winners, squares = np.empty(len(x), np.intp), np.empty(len(x))
+    for rows in row_blocks(len(x), len(centres)):
+        distances = prepared.squared_distances(x[rows])
+        winners[rows] = best = distances.argmin(axis=1)
+        squares[rows] = distances[np.arange(len(best)), best]
+    return winners, squares
+
+
+def sums_by(winners: Indices, x: Array, units: int) -> tuple[Array, Array]:
+    """For each unit, the sum of the rows that it won, and how many they are."""
+    sums = np.column_stack([np.bincount(winners, column, units) for column in x.T])
+    return sums, np.bincount(winners, minlength=units)
+
+
+def spread_out_rows(x: Array, count: int, rng: np.random.Generator) -> Array:
+    """k-means++: each further row is drawn with a chance that grows as its squared distance from those chosen."""
+    chosen = [int(rng.integers(len(x)))]
+    squares = np.full(len(x), np.inf)
+    while len(chosen) < count:
+        checkpoint()
+        squares = np.minimum(squares, np.square(x - x[chosen[-1]]).sum(axis=1))
+        total = squares.sum()
+        chosen.append(int(rng.choice(len(x), p=squares / total) if 0 < total < np.inf else rng.integers(len(x))))
+    return x[chosen]
+
+
+def k_means(x: Array, count: int, rng: np.random.Generator, passes: int = 50) -> Array:
+    """Lloyd's rule. A centre that wins nothing moves to the row that is served worst."""
+    centres = spread_out_rows(x, count, rng)
+    for _ in range(passes):
+        checkpoint()
+        winners, squares = nearest(x, centres)
+        sums, wins = sums_by(winners, x, count)
+        moved = sums / np.maximum(wins, 1)[:, None]
+        if (idle := np.flatnonzero(wins == 0)).size:
+            moved[idle] = x[np.resize(np.argsort(-squares), len(idle))]
+        if np.array_equal(moved, centres):
+            break
+        centres = moved
+    return centres
