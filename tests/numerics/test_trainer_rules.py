@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import multivariate_normal
 
 from annstudio.numerics import trainers as t
 from annstudio.numerics.objective import Objective
@@ -198,6 +199,15 @@ def test_br_warms_up_with_a_light_decay():
     plain, warm = (walk(t.Br(warm_up=epochs), 1, linear(MATRIX, WANTED), np.full(3, 0.1))[0][1] for epochs in (0, 1))
     assert abs(plain - exact).max() > 1
     assert_allclose(warm, exact, atol=0.01)
+
+
+def test_br_judges_by_the_evidence_which_is_exact_for_a_linear_model():
+    x = np.ones(3)
+    *_, step = islice(t.Br(by_evidence=True).minimise(x, linear(MATRIX, WANTED), None), 30)
+    gamma, miss = step.gauges["effective"], MATRIX @ x - WANTED
+    covariance = (miss @ miss) / (20 - gamma) * np.eye(20) + (x @ x) / gamma * MATRIX @ MATRIX.T
+    evidence = multivariate_normal(cov=covariance).logpdf(WANTED)
+    assert step.cost == pytest.approx(np.exp(-2 * evidence / 20 - 1) / (2 * np.pi))
 
 
 def test_br_with_relevance_fades_a_useless_input():

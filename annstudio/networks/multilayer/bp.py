@@ -110,6 +110,7 @@ class Bp(Network):
             "uniform": msg("uniform ±1"),
             "small": msg("uniform ±2.4/inputs"),
             "glorot": msg("Glorot"),
+            "varied": msg("Nguyen-Widrow or Glorot, by chance"),
         },
         matlab="initFcn",
         advanced=True,
@@ -232,6 +233,8 @@ class Bp(Network):
         # Local BP compares weights with inputs. Among Nguyen-Widrow's long vectors, the same few would always win.
         tiled = layers.hidden.active and not isinstance(self.trainer, Local)
         method = self.initialise or ("nguyen-widrow" if tiled else "glorot")
+        if method == "varied":
+            method = "nguyen-widrow" if tiled and rng.random() < 0.5 else "glorot"
         balance = Balance.of(problem.train.x) if self.balance else None
         weights = {}
         for number, (before, units) in enumerate(pairwise(layers.sizes), 1):

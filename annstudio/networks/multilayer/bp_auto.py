@@ -28,8 +28,8 @@ _USUAL_STRENGTH = 0.5
 _EXACT = 2e-5
 """A trial error, as a share of the targets' variance, that a larger network need not try to beat."""
 _QUIET = 0.02
-_BR = Br(min_gradient=1e-10, warm_up=10)
-"""The usual least gradient would end a fit to exact data long before it is as close as it can be."""
+_BR = Br(min_gradient=1e-10, warm_up=10, mu_decrease=0.5, mu_increase=2, by_evidence=True)
+"""Tenfold changes of mu overshoot in a narrow valley, and the usual least gradient ends a fit to exact data early."""
 
 
 def uses_validation(rows: int) -> bool:
@@ -76,7 +76,8 @@ class _Chooser(Generic[B]):
     def _by_br(self) -> B:
         """Numbers: `br` finds the decay, and trials find the size and whether each input needs its own decay."""
         if self.asked.hidden:
-            return self._finished(self._br(0), 1000, average=False)
+            # A network with no units to spare often ends in a poor minimum, so it gets many starts of both sorts.
+            return self._finished(_unless_set(self._br(0), initialise="varied"), 400, average=False, most_starts=12)
         units = next(units for units in range(20, 7, -1) if self._affords_br(self._br(units)))
         small, medium, wide = self._br(2), self._br(5), self._br(min(units, max(8, self.problem.rows // 8)))
         trials = self._trials(wide, 50, 0.15)
@@ -88,12 +89,13 @@ class _Chooser(Generic[B]):
         if self.problem.inputs > 1:
             rivals += [replace(network, trainer=replace(_BR, relevance=True)) for network in (medium, wide)]
         best = min((rival for rival in rivals if trials.beats(rival, wide, 2)), key=trials.error, default=wide)
-        if not trials.beats(best, small, 0.5):
+        # One wild answer can spoil a wide network's trial, so any sign of more to learn rules out the smallest.
+        if not any(trials.beats(network, small) for network in (wide, *rivals)):
             return self._finished(small, 300, average=False)
         if self.problem.rows < _FEW_ROWS:
             return self._finished(best, 1000, average=False)
         # With little noise there is little to average away, and longer training gains more than further starts.
-        return self._finished(best, 400, average=True, starts=2 if trials.error(best) < _QUIET else 4)
+        return self._finished(best, 400, average=True, most_starts=2 if trials.error(best) < _QUIET else 4)
 
     def _lbfgs(self, strength: float, *hidden: int) -> B:
         """`strength` is the decay against the summed error, which suits any number of rows."""
@@ -151,11 +153,11 @@ class _Chooser(Generic[B]):
         trainer = replace(trainer, fade=round(0.02 ** (1 / epochs), 6))
         return _unless_set(replace(network, trainer=trainer), epochs=epochs, keep=self._keep(average=True))
 
-    def _finished(self, network: B, most_epochs: int, average: bool, starts: int = 4) -> B:
-        """Share the effort between epochs and about this many starts."""
+    def _finished(self, network: B, most_epochs: int, average: bool, most_starts: int = 4) -> B:
+        """Share the effort between epochs and starts."""
         each, effort = self._epoch(network), allowance(self.problem.rows) * (1 if self.asked.hidden else 0.7)
-        epochs = affordable(effort / starts, each, 80 if network.rule.matrices else 150, most_epochs)
-        starts = affordable(effort, each * (network.epochs or epochs), 1, starts + 1)
+        epochs = affordable(effort / min(most_starts, 4), each, 80 if network.rule.matrices else 150, most_epochs)
+        starts = affordable(effort, each * (network.epochs or epochs), 1, most_starts)
         return _unless_set(network, epochs=epochs, restarts=starts, keep=self._keep(average))
 
     def _keep(self, average: bool) -> str:

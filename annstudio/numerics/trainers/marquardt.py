@@ -20,7 +20,9 @@ from annstudio.numerics.trainers.base import FLAT, NO_DESCENT, Trainer, length, 
 MU_AT_LIMIT = Stop("mu", NO_DESCENT.reason)
 _TINY = 1e-30
 _POOLED = 0.1
+"""How many weights' worth of the overall decay each group is given."""
 _LIGHT_DECAY = 0.003
+"""The most that α/β may be during the warm-up."""
 
 
 def _mu_setting(default: float) -> Any:
@@ -36,7 +38,7 @@ def _mu_setting(default: float) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Lm(Trainer):
-    """d = −(JᵀJ + mu·I)⁻¹ Jᵀe. mu falls tenfold after a step that helps, and rises tenfold until one does."""
+    """d = −(JᵀJ + mu·I)⁻¹ Jᵀe. mu falls after a step that helps, and rises until one does."""
 
     key = "lm"
     title = msg("Levenberg-Marquardt")
@@ -46,6 +48,24 @@ class Lm(Trainer):
     matrices = 4
 
     mu: float = _mu_setting(0.001)
+    mu_decrease: float = setting(
+        0.1,
+        msg("mu decrease"),
+        msg("Multiplies mu after a step that lowers the error."),
+        low=0.001,
+        high=1,
+        matlab="mu_dec",
+        advanced=True,
+    )
+    mu_increase: float = setting(
+        10,
+        msg("mu increase"),
+        msg("Multiplies mu before a failed step is tried again."),
+        low=1.1,
+        high=1000,
+        matlab="mu_inc",
+        advanced=True,
+    )
     mu_max: float = setting(
         1e10, msg("Largest mu"), msg("Stop when mu passes this."), low=1e-20, high=1e100, matlab="mu_max", advanced=True
     )
@@ -76,8 +96,8 @@ class Lm(Trainer):
                 tried = x - step
                 if (lower := cost_at(tried)) < cost:
                     x[:] = tried
-                    return max(mu / 10, 1e-20), lower
-            mu *= 10
+                    return max(mu * self.mu_decrease, 1e-20), lower
+            mu *= self.mu_increase
         return None
 
 
@@ -105,12 +125,18 @@ class Br(Lm):
         low=0,
         advanced=True,
     )
+    by_evidence: bool = setting(
+        False,
+        msg("Judge by evidence"),
+        msg("Keeps the epoch and the start that explain the rows most simply, and not those that fit them closest."),
+        advanced=True,
+    )
 
     def minimise(self, x: Array, objective: Objective, rng: np.random.Generator) -> Steps:
         terms, mu = objective.terms, self.mu
         groups = objective.groups(x) if self.relevance else np.zeros(len(x), np.intp)
         squares = terms * objective.error(x)
-        effective = float(len(x))
+        effective, determined, complexity = float(len(x)), np.ones(len(x)), 0.0
         alpha = np.full(len(x), effective / (2 * max(float(x @ x), 1e-6)))
         beta = (terms - effective) / (2 * max(squares, _TINY)) if terms > effective else 1.0
 
@@ -127,17 +153,21 @@ class Br(Lm):
             curvature.flat[:: len(x) + 1] += alpha
             slope = beta * slope + alpha * x
             steepness = 2 * length(slope) / (beta * terms)
-            # F changes with α and β, so costs of different epochs do not compare: the latest weights are the answer.
-            yield Step(squares / terms, None, {"gradient": steepness, "mu": mu, "effective": effective})
+            cost = beta * squares + alpha @ (x * x)
+            with suppress(np.linalg.LinAlgError):
+                factor = inverse_factor(curvature)
+                determined = (1 - alpha * np.square(factor).sum(axis=0)).clip(0, 1)
+                complexity = -np.log(alpha * factor.diagonal() ** 2).sum()
+            # F changes with α and β, so epochs compare only by their evidence, here put in units of squared error.
+            merit = float(np.exp((2 * cost + complexity) / terms - 1) / (2 * beta)) if self.by_evidence else None
+            yield Step(squares / terms, merit, {"gradient": steepness, "mu": mu, "effective": effective})
             if steepness <= self.min_gradient:
                 return FLAT
-            if (found := self.descend(x, curvature, slope, mu, beta * squares + alpha @ (x * x), cost_at)) is None:
+            if (found := self.descend(x, curvature, slope, mu, cost, cost_at)) is None:
                 break
             mu = found[0]
-            with suppress(np.linalg.LinAlgError):
-                determined = (1 - alpha * np.square(inverse_factor(curvature)).sum(axis=0)).clip(0, 1)
-                effective = float(np.clip(determined.sum(), 1e-3, terms - 1e-3))
-                alpha = _group_decays(x, determined, effective, groups)
+            effective = float(np.clip(determined.sum(), 1e-3, terms - 1e-3))
+            alpha = _group_decays(x, determined, effective, groups)
             beta = max(terms - effective, 1e-3) / (2 * max(squares, _TINY))
         return MU_AT_LIMIT
 
