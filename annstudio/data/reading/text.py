@@ -1,6 +1,5 @@
 """Rows from text, read as a stream so that a long file is never held whole."""
 
-import codecs
 import csv
 import io
 import re
@@ -19,8 +18,8 @@ from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import SEPARATORS, ReadOptions
 from annstudio.data.reading.separators import guess_separator, space_cutter
 
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-_SAMPLE_BYTES = 1 << 18
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
+_SAMPLE_BYTES = 1 << 17
 _HEAD_CHARACTERS = 1 << 16
 _SAMPLE_LINES = 200
 _BLOCK_CHARACTERS = 1 << 22
@@ -180,37 +179,24 @@ def file_grid(file: BinaryIO, options: ReadOptions, notes: Notes, preview: bool)
 
 
 def _guess_encoding(sample: bytes, notes: Notes) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    # Units and signs look like noise to the library, which then turns down even valid UTF-8: hence the loose
-    # thresholds, and UTF-8 first among its candidates.
-    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, language_threshold=2, preemptive_behaviour=False)
-    if (best := max(found, key=lambda match: match.encoding == "utf_8", default=None)) is None:
-        raise _not_text()
-    encoding = codecs.lookup(best.encoding).name
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
     if not encoding.startswith("utf"):
         notes.tell(
             msg("The text was read as {encoding}. If it looks wrong, choose another encoding.", encoding=encoding)
         )
-        # A lone ° or é, with the letter after it, is also one Chinese character.
-        notes.doubtful |= encoding == "gb18030" and re.search(r"[^\x00-\x7f]{2}", str(best)) is None
     return encoding
 
 
 def _telling_bytes(file: BinaryIO, within: int) -> bytes:
     """The first stretch of the file that is not plain ASCII, which reads the same in every encoding."""
     file.seek(0)
-    while (sample := file.read(_SAMPLE_BYTES)).isascii():
-        if not sample or file.tell() >= within:
-            file.seek(0)
-            return file.read(1024)
+    head = sample = file.read(_SAMPLE_BYTES)
+    while sample.isascii() and sample and file.tell() < within:
         checkpoint()
-    # Bytes below "0" end a character in all of these encodings.
-    for _ in range(_SAMPLE_BYTES):
-        if sample[-1] < ord("0") or not (more := file.read(2)):
-            break
-        sample += more
-    return sample
+        sample = file.read(_SAMPLE_BYTES)
+    return head if sample.isascii() else sample
 
 
 def _bytes_per_line(file: BinaryIO, size: int) -> float:
