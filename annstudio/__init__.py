@@ -8,9 +8,12 @@ print(result.verdict)
 
 from annstudio.core.errors import AnnError
 from annstudio.core.table import Table
+from annstudio.data.editing import with_cell, without_columns, without_rows
 from annstudio.data.reading import read_table
+from annstudio.data.setup import Setup
 from annstudio.files.csv_file import save_csv
 from annstudio.files.network_file import load, save
+from annstudio.files.project_file import Entry, Project, load_project, save_project
 from annstudio.networks import kinds, network
 from annstudio.networks.base import Network
 from annstudio.training.experiment import train
@@ -18,8 +21,9 @@ from annstudio.training.model import Model
 from annstudio.training.result import Result
 
 __all__ = [
-    "AnnError", "Model", "Network", "Result", "Table", "kinds", "load", "network", "read_table",
-    "save", "save_csv", "train",
+    "AnnError", "Entry", "Model", "Network", "Project", "Result", "Setup", "Table",
+    "kinds", "load", "load_project", "network", "read_table", "save", "save_csv", "save_project", "train",
+    "with_cell", "without_columns", "without_rows",
 ]  # fmt: skip
 
 

@@ -93,6 +93,10 @@ def is_text(column: Array) -> bool:
     return column.dtype.kind == "O"
 
 
+def type_of(column: Array) -> str:
+    return "number" if is_number(column) else "date" if is_date(column) else "text"
+
+
 def blanks(column: Array) -> Array:
     return column == "" if is_text(column) else np.isnan(column)
 

@@ -5,7 +5,7 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,6 +52,8 @@ class Format:
 
             document = {"format": self.name, "version": self.version, **content}
             archive.writestr(zipfile.ZipInfo(_DOCUMENT), json.dumps(document, default=packed, indent=1))
+            if _too_large(archive):
+                raise FileError(msg("This {kind} is too large to be opened again. Remove some runs.", kind=self.title))
 
     def read(self, path: PathName, build: Callable[[dict[str, Any]], T]) -> T:
         """Whatever `build` trips over in the content counts as damage."""
@@ -73,8 +75,8 @@ class Format:
         entries = archive.infolist()
         if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
             raise ValueError("unknown compression")
-        unpacked = sum(entry.file_size for entry in entries)
-        if unpacked > MOST_WORKING_BYTES or archive.getinfo(_DOCUMENT).file_size > _MOST_DOCUMENT_BYTES:
+        if _too_large(archive):
+            unpacked = sum(entry.file_size for entry in entries)
             raise FileError(
                 msg("{path} would unpack to {size} GB, which is past the limit.", size=unpacked / 1e9, **names)
             )
@@ -97,10 +99,22 @@ class Format:
         return json.loads(text, object_hook=unpacked_value)
 
 
+def messages_from(stored: Iterable[Any]) -> tuple[Message, ...]:
+    messages = tuple(stored)
+    if not all(isinstance(message, Message) for message in messages):
+        raise ValueError("not messages")
+    return messages
+
+
 def _entry(archive: zipfile.ZipFile, name: str) -> bytes:
     checkpoint()
     with archive.open(name) as entry:
         return entry.read(archive.getinfo(name).file_size + 1)
+
+
+def _too_large(archive: zipfile.ZipFile) -> bool:
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    return unpacked > MOST_WORKING_BYTES or archive.getinfo(_DOCUMENT).file_size > _MOST_DOCUMENT_BYTES
 
 
 def _array(raw: bytes) -> Array:

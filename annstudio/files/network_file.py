@@ -1,18 +1,18 @@
 """The .ann file: one trained network, with all that it needs to predict."""
 
 import dataclasses
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from annstudio.core.errors import FileError
-from annstudio.core.text import Message, msg
+from annstudio.core.text import msg
 from annstudio.data.coding import CategoryCode, Code, Coding, NumberCode
-from annstudio.files.archive import Format
+from annstudio.files.archive import Format, messages_from
 from annstudio.files.writing import PathName
 from annstudio.networks import kinds
 from annstudio.networks.base import Network
-from annstudio.training.assessment import Verdict
+from annstudio.training.assessment import Tone, Verdict
 from annstudio.training.model import Model
 
 NETWORK_FILE = Format("annstudio network", 1, msg("network"))
@@ -51,10 +51,8 @@ def model_content(model: Model) -> dict[str, Any]:
 
 
 def model_from(content: dict[str, Any]) -> Model:
-    verdict = Verdict(content["verdict"]["tone"], tuple(content["verdict"]["sentences"]))
-    if verdict.tone not in ("good", "mixed", "bad", "untested") or not all(
-        isinstance(s, Message) for s in verdict.sentences
-    ):
+    verdict = Verdict(content["verdict"]["tone"], messages_from(content["verdict"]["sentences"]))
+    if verdict.tone not in get_args(Tone):
         raise ValueError("not a verdict")
     inputs, targets = (Coding(tuple(map(_code_from, content[side]))) for side in ("inputs", "targets"))
     weights = dict(content["weights"])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from annstudio.gui.failures import FailureReporter
 from annstudio.gui.window import MainWindow
 
 
@@ -20,6 +21,8 @@ def open_window(path: str | None) -> int:
         window.show()
     else:
         window.showMaximized()
+    FailureReporter(window).install()
     if path:
         window.session.files.open(Path(path))
+    window.keeper.offer_recovery()
     return app.exec()

@@ -12,10 +12,12 @@ from annstudio.core.text import msg, tr
 from annstudio.examples import examples
 from annstudio.gui import file_dialogs, preferences, theme
 from annstudio.gui.intents import Session
+from annstudio.gui.keeping import Keeper
 from annstudio.gui.manual_viewer import ManualViewer
 from annstudio.gui.pace import PaceControl
 from annstudio.gui.state import Phase, Tab
 from annstudio.gui.tabs import predict_tab
+from annstudio.gui.tabs.table_editor import TableEditor
 from annstudio.gui.widgets import tip
 
 ALLOWED = {
@@ -26,25 +28,20 @@ ALLOWED = {
     Phase.FINISHED: {"train", "step", "further"},
     Phase.FAILED: {"train", "step"},
 }
-TAB_TITLES = {
-    Tab.DATA: msg("Data"),
-    Tab.TRAINING: msg("Training"),
-    Tab.RESULTS: msg("Results"),
-    Tab.PREDICT: msg("Predict"),
-}
 Key = QKeySequence.StandardKey
 
 
 class Commands(QObject):
     theme_chosen = Signal()
 
-    def __init__(self, window: QMainWindow, session: Session) -> None:
+    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, cells: TableEditor) -> None:
         super().__init__(window)
-        self._window, self._session = window, session
+        self._window, self._session, self._keeper = window, session, keeper
         self.actions: dict[str, QAction] = {}
         self.menus = QMenuBar()
         self._file_menu(self.menus.addMenu(tr("&File")))
-        self._examples_menu(self.menus.addMenu(tr("&Examples")))
+        self._edit_menu(self.menus.addMenu(tr("&Edit")), cells)
+        self._examples_menu(self.menus.addMenu(tr("E&xamples")))
         self._network_menu(self.menus.addMenu(tr("&Network")))
         self._view_menu(self.menus.addMenu(tr("&View")))
         helping = self.menus.addMenu(tr("&Help"))
@@ -81,19 +78,54 @@ class Commands(QObject):
 
     def _file_menu(self, menu: QMenu) -> None:
         window, session, add = self._window, self._session, partial(self._add, menu)
+        add("new", tr("&New project"), self._keeper.new, Key.New)
         add(
-            "open", tr("&Open…"), self.open_file, Key.Open, "folder-open-outline", tr("Open a table or a saved network")
+            "open",
+            tr("&Open…"),
+            self.open_file,
+            Key.Open,
+            "folder-open-outline",
+            tr("Open a table, a network or a project"),
         )
         self.recent = menu.addMenu(tr("Open &recent"))
         menu.aboutToShow.connect(self._list_recent)
-        add("paste", tr("&Paste cells"), self._paste, Key.Paste, "content-paste")
         menu.addSeparator()
-        add("save", tr("&Save network…"), self._save, Key.Save, "content-save-outline", tr("Save the shown network"))
+        everything = tr("Save the table, the settings and every run")
+        add("project", tr("&Save project"), self._keeper.save, Key.Save, "content-save-outline", everything)
+        add("project as", tr("Save pro&ject as…"), lambda: self._keeper.save(rename=True), "Ctrl+Shift+S")
+        add(
+            "save",
+            tr("Save net&work…"),
+            self._save,
+            "Ctrl+E",
+            "graph-outline",
+            tr("Save the shown network, to use later"),
+        )
+        add("table", tr("Save &table as CSV…"), self._save_table)
         menu.addSeparator()
         add("predict", tr("Predict a &file…"), lambda: predict_tab.ask_file(window, session), "Ctrl+Shift+O")
         add("answers", tr("Save &answers…"), lambda: predict_tab.save_answers(window, session))
         menu.addSeparator()
         add("quit", tr("&Quit"), window.close, "Ctrl+Q")
+
+    def _edit_menu(self, menu: QMenu, cells: TableEditor) -> None:
+        session, add = self._session, partial(self._add, menu)
+        add("undo", tr("&Undo"), session.editing.undo, Key.Undo, "undo")
+        add("redo", tr("&Redo"), session.editing.redo, Key.Redo, "redo")
+        menu.addSeparator()
+        add("paste", tr("&Paste cells"), self._paste, Key.Paste, "content-paste")
+        menu.addSeparator()
+        selected = [
+            add("rows", tr("Leave out the selected ro&ws"), cells.leave_out_rows),
+            add("columns", tr("Leave out the selected &columns"), cells.leave_out_columns),
+        ]
+
+        def follow_selection() -> None:
+            for action in selected:
+                action.setEnabled(cells.isVisible() and bool(cells.spans))
+
+        menu.aboutToShow.connect(follow_selection)
+        add("reading", tr("&How the table was read…"), session.files.read_again, icon="tune")
 
     def _examples_menu(self, menu: QMenu) -> None:
         families = {
@@ -121,8 +153,8 @@ class Commands(QObject):
         add("remove", tr("&Remove this run"), lambda: running.remove(self._session.shown))
 
     def _view_menu(self, menu: QMenu) -> None:
-        for number, (tab, title) in enumerate(TAB_TITLES.items(), 1):
-            self._add(menu, f"tab {tab.name}", str(title), partial(self._session.show_tab, tab), f"Ctrl+{number}")
+        for number, tab in enumerate(Tab, 1):
+            self._add(menu, f"tab {tab.name}", str(tab.value), partial(self._session.show_tab, tab), f"Ctrl+{number}")
         menu.addSeparator()
         group = QActionGroup(menu)
         for choice, title in (
@@ -139,7 +171,7 @@ class Commands(QObject):
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setIconSize(QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
-        for group in (("open", "save"), ("train", "pause", "step", "stop", "further")):
+        for group in (("open", "project", "save"), ("train", "pause", "step", "stop", "further")):
             bar.addActions([self.actions[name] for name in group])
             bar.addSeparator()
         bar.addWidget(self.pace)
@@ -157,6 +189,9 @@ class Commands(QObject):
             model and model.network.key == session.network.key and session.network.can_continue()
         )
         enabled |= dict.fromkeys(("save", "predict"), model is not None)
+        enabled |= dict.fromkeys(("new", "project", "project as"), session.table is not None or bool(session.runs))
+        enabled |= {"undo": bool(session.done), "redo": bool(session.undone)}
+        enabled |= {"table": session.table is not None, "reading": session.source is not None}
         enabled |= {"answers": session.answers is not None, "remove": session.shown not in (None, session.learning)}
         for name, value in enabled.items():
             self.actions[name].setEnabled(value)
@@ -180,6 +215,11 @@ class Commands(QObject):
         stem = Path(record.table.name).stem if record and record.table is not None else ""
         if path := file_dialogs.ask_save(self._window, stem or tr("network"), file_dialogs.NETWORK):
             self._session.files.save_network(path)
+
+    def _save_table(self) -> None:
+        stem = "" if self._session.table is None else Path(self._session.table.name).stem
+        if path := file_dialogs.ask_save(self._window, tr("{name} edited", name=stem).strip(), file_dialogs.CSV):
+            self._session.files.save_open_table(path)
 
     def _choose_theme(self, choice: str) -> None:
         preferences.store().setValue("theme", choice)

@@ -23,7 +23,8 @@ class FileType:
 
 TABLES = FileType(msg("Tables"), tuple(SUFFIXES))
 NETWORK = FileType(msg("Networks"), (".ann",))
-ANYTHING = FileType(msg("Tables and networks"), TABLES.suffixes + NETWORK.suffixes)
+PROJECT = FileType(msg("Projects"), (".annproj",))
+ANYTHING = FileType(msg("Tables, networks and projects"), TABLES.suffixes + NETWORK.suffixes + PROJECT.suffixes)
 CSV = FileType(msg("CSV tables"), (".csv",))
 PNG = FileType(msg("PNG images"), (".png",))
 

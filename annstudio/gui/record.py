@@ -5,10 +5,10 @@ from typing import Any
 
 from annstudio.core.figures import Options, Page
 from annstudio.core.table import Table
-from annstudio.core.text import Message, msg
-from annstudio.data.setup import Setup
+from annstudio.core.text import msg
+from annstudio.files.project_file import Entry
 from annstudio.gui.threads import Frame
-from annstudio.networks.base import Network, Scene
+from annstudio.networks.base import Scene
 from annstudio.networks.pictures.structure import diagram_picture, weights_page
 from annstudio.training.experiment import Start
 from annstudio.training.history import Epoch, History
@@ -18,25 +18,13 @@ from annstudio.training.result import Result
 
 
 @dataclass(eq=False)
-class Record:
-    """A run that is waiting, learning, finished or failed; or a network opened from a file, which has no table."""
+class Record(Entry):
+    """It may also be waiting or learning."""
 
-    number: int
-    network: Network
-    table: Table | None = None
-    setup: Setup = field(default_factory=Setup)
     start: Start = None
-    origin: Message | None = None
-    """Where it came from, if not straight from the Train button."""
-    watch: Message | None = None
-    """An example's words on what to look for."""
-
     history: History = field(default_factory=History)
     epoch: Epoch | None = None
     frame: Frame | None = None
-    result: Result | None = None
-    model: Model | None = None
-    error: Message | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
     def end_live_view(self) -> None:

@@ -1,6 +1,6 @@
 """A form derived from any group of settings."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QToolButton, QWidget
@@ -39,10 +39,10 @@ class Field(QWidget):
 
     edited = Signal(str, str)
 
-    def __init__(self, name: str, about: Setting, columns: Sequence[str]) -> None:
+    def __init__(self, name: str, about: Setting, offered: Sequence[str]) -> None:
         super().__init__()
-        self.name, self.about = name, about
-        self.editor = self._editor(columns)
+        self.name, self.about, self.offered = name, about, offered
+        self.editor = self._editor()
         names = tr("In scripts: {name}", name=name) + (
             tr(". In MATLAB: {name}", name=about.matlab) if about.matlab else ""
         )
@@ -60,9 +60,9 @@ class Field(QWidget):
         grid.addWidget(self.complaint, 1, 0, 1, 2)
         self.complaint.hide()
 
-    def _editor(self, columns: Sequence[str]) -> Combo | QCheckBox | QLineEdit:
+    def _editor(self) -> Combo | QCheckBox | QLineEdit:
         about = self.about
-        choices = {name: name for name in columns} if about.column else about.choices
+        choices = {name: name for name in self.offered} or about.choices
         if about.kind is bool and about.automatic:
             choices = {"yes": tr("yes"), "no": tr("no")}
         if choices or about.column:
@@ -80,13 +80,21 @@ class Field(QWidget):
             box = QCheckBox()
             box.clicked.connect(lambda checked: self.edited.emit(self.name, spelled(checked)))
             return box
-        line = QLineEdit(placeholderText=tr("automatic") if about.automatic else "")
+        line = QLineEdit()
         # On every key: a toolbar button takes no focus, so Train would miss a value that waits for Enter.
         line.textEdited.connect(lambda text: self.edited.emit(self.name, text))
         return line
 
-    def draw(self, value: object) -> None:
+    def draw(self, value: object, guess: str = AUTO) -> None:
+        """`guess` is what automatic came to."""
+        automatic = (
+            tr("automatic") if guess == AUTO else tr("auto: {value}", value=self.about.choices.get(guess, guess))
+        )
+        if isinstance(self.editor, QLineEdit) and self.about.automatic:
+            self.editor.setPlaceholderText(automatic)
         if isinstance(self.editor, Combo):
+            if self.editor.itemData(0) == AUTO and not self.about.column:
+                self.editor.setItemText(0, automatic)
             self.editor.setCurrentIndex(self.editor.findData(spelled(value)))
         elif isinstance(self.editor, QCheckBox):
             self.editor.setChecked(bool(value))
@@ -116,36 +124,39 @@ class SettingsForm(QWidget):
         super().__init__()
         self._mistyped = mistyped
         self._settings: Settings = Settings()
-        self._columns: Sequence[str] = ()
         self.fields: dict[str, Field] = {}
         self._plain, self._advanced = column(gap=4), column(gap=4)
         self.advanced = Fold(tr("Advanced"), panel(self._advanced))
         self.setLayout(column(self._plain, self.advanced, gap=4))
 
-    def draw(self, settings: Settings, columns: Sequence[str] = (), without: Collection[str] = ()) -> None:
+    def draw(
+        self,
+        settings: Settings,
+        columns: Sequence[str] = (),
+        without: Collection[str] = (),
+        offers: Mapping[str, Sequence[str]] = {},
+        guesses: Mapping[str, str] = {},
+    ) -> None:
+        """`offers` turns free text into a list to choose from; `guesses` says what automatic came to."""
         self._settings = settings
         rows = {name: (about, value) for name, about, value in settings.walk() if name not in without}
+        offered = {name: columns if about.column else offers.get(name, ()) for name, (about, _) in rows.items()}
         for name, field in list(self.fields.items()):
-            if (
-                name not in rows
-                or rows[name][0] is not field.about
-                or (field.about.column and columns != self._columns)
-            ):
+            if name not in rows or rows[name][0] is not field.about or offered[name] != field.offered:
                 self._mistyped.pop(name, None)
                 (self._advanced if field.about.advanced else self._plain).removeWidget(field)
                 discard(self.fields.pop(name))
-        self._columns = columns
         placed = {False: 0, True: 0}
         before: QWidget | None = None
         for name, (about, value) in sorted(rows.items(), key=lambda entry: entry[1][0].advanced):
             if name not in self.fields:
-                self.fields[name] = Field(name, about, columns)
+                self.fields[name] = Field(name, about, offered[name])
                 self.fields[name].edited.connect(self._edited)
                 (self._advanced if about.advanced else self._plain).insertWidget(
                     placed[about.advanced], self.fields[name]
                 )
             if name not in self._mistyped:
-                self.fields[name].draw(value)
+                self.fields[name].draw(value, guesses.get(name, AUTO))
             if about.advanced and not placed[True]:
                 before = _chain(before, self.advanced.toggle)
             before = _chain(before, self.fields[name].editor)

@@ -1,17 +1,21 @@
 """Everything that the window shows, and the signals that say what has changed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
 from annstudio.core.table import Table
-from annstudio.core.text import Message
+from annstudio.core.text import Message, msg
+from annstudio.data.reading import Reading, ReadOptions
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.data.summary import Summary
+from annstudio.files.project_file import Entry, Project
 from annstudio.gui.record import Record
 from annstudio.networks import kind_of
 from annstudio.networks.base import Network
@@ -28,10 +32,10 @@ class Phase(Enum):
 
 
 class Tab(Enum):
-    DATA = auto()
-    TRAINING = auto()
-    RESULTS = auto()
-    PREDICT = auto()
+    DATA = msg("Data")
+    TRAINING = msg("Training")
+    RESULTS = msg("Results")
+    PREDICT = msg("Predict")
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,30 @@ class Activity:
     done: float | None = None
 
 
+@dataclass(frozen=True)
+class Source:
+    """Where a table came from: a file, or pasted text."""
+
+    origin: Path | str
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+@dataclass(frozen=True)
+class ReadRequest:
+    """A reading that waits for the user's word, with what the first try gave."""
+
+    source: Source
+    then: Callable[[Table], None]
+    reading: Reading | None = None
+    error: Message | None = None
+
+
+@dataclass(frozen=True)
+class Version:
+    table: Table
+    setup: Setup
+
+
 class State(QObject):
     table_changed = Signal()
     settings_changed = Signal()
@@ -64,6 +92,8 @@ class State(QObject):
     answers_changed = Signal()
     status_changed = Signal()
     tab_changed = Signal()
+    preview_wanted = Signal(object)
+    project_wanted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -71,11 +101,22 @@ class State(QObject):
         self.summaries: Mapping[str, Summary] = {}
         self.table_options: dict[str, Any] = {}
         self.setup = Setup()
-        self.network: Network = kind_of("bp")()
+        self.network: Network = self.default_network()
         self.mistyped: dict[str, Message] = {}
         """Settings whose editors hold text that is no value. Training waits until they are put right."""
         self.check = Check()
         self.objections: Mapping[str, Message] = {}
+
+        self.sources: WeakKeyDictionary[Table, Source] = WeakKeyDictionary()
+        self.done: list[Version] = []
+        self.undone: list[Version] = []
+
+        self.unstored: WeakSet[Table] = WeakSet()
+        """Tables that were edited, pasted or painted, and so are in no file."""
+        self.unsaved: set[Entry | None] = set()
+        """The user's own runs that are in no file."""
+        self.stored: Project | None = None
+        self.project_path: Path | None = None
 
         self.runs: list[Record] = []
         self.shown: Record | None = None
@@ -93,6 +134,30 @@ class State(QObject):
         self.activity: Activity | None = None
         self.problem: Message | None = None
         self.confirmation: Message | None = None
+
+    @staticmethod
+    def default_network() -> Network:
+        return kind_of("bp")()
+
+    @property
+    def source(self) -> Source | None:
+        return None if self.table is None else self.sources.get(self.table)
+
+    def source_like(self, path: Path) -> Source:
+        """A second file is likely to mark its blanks as the open one does."""
+        options = self.source.options if self.source else ReadOptions()
+        return Source(path, ReadOptions(missing=options.missing, keep=options.keep))
+
+    def project(self) -> Project:
+        runs = [record for record in self.runs if record is not self.learning]
+        shown = runs.index(self.shown) if self.shown and self.shown in runs else None
+        return Project(self.table, self.network, self.setup, runs, shown)
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        if self.stored:
+            return not self.project().same_as(self.stored)
+        return self.table in self.unstored or any(record in self.unsaved for record in self.runs)
 
     @property
     def model(self) -> Model | None:

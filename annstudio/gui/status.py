@@ -53,7 +53,10 @@ class StatusBar(QStatusBar):
         if not (record := session.learning):
             if session.confirmation:
                 return session.confirmation
-            return session.shown.result.ending if session.shown and session.shown.result else ""
+            if not (session.shown and (result := session.shown.result)):
+                return ""
+            facts = {"run": session.shown.number, "seconds": f"{result.outcome.seconds:.2f}"}
+            return msg("Run {run} took {seconds} s and stopped: {reason}.", reason=result.outcome.stop.reason, **facts)
         if session.doing or not record.epoch or not record.frame:
             return session.doing or ""
         epoch, schedule = record.epoch, record.frame.network.schedule()

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 from annstudio.gui import preferences, theme, threads
 from annstudio.gui.commands import Commands
 from annstudio.gui.intents import Session
-from annstudio.gui.intents.files import NETWORK_SUFFIX
-from annstudio.gui.state import Tab
+from annstudio.gui.intents.files import NETWORK_SUFFIX, PROJECT_SUFFIX
+from annstudio.gui.keeping import Keeper
+from annstudio.gui.reading_dialog import ReadingDialog
+from annstudio.gui.state import ReadRequest, Tab
 from annstudio.gui.status import ProblemBanner, StatusBar
 from annstudio.gui.welcome import Welcome
 from annstudio.gui.widgets import column, discard, panel
@@ -24,24 +26,28 @@ class MainWindow(QMainWindow):
         # Left to itself, Python may collect Qt objects on a worker's thread, which crashes.
         self._collector = GarbageCollector(interval=1.0)
         self.session = Session(self)
+        self.keeper = Keeper(self, self.session)
+        self._may_close = False
         self.setAcceptDrops(True)
         self.setWindowIcon(theme.logo())
         self.resize(1280, 720)
         self._build()
-        self.session.table_changed.connect(self._follow)
-        self.session.runs_changed.connect(self._follow)
+        for signal in (self.session.table_changed, self.session.runs_changed, self.session.status_changed):
+            signal.connect(self._follow)
+        self.session.preview_wanted.connect(self._preview)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._rebuild)
 
     def _build(self) -> None:
         theme.apply(preferences.theme_choice())
-        self.commands = Commands(self, self.session)
+        self.bench = Workbench(self.session)
+        self.commands = Commands(self, self.session, self.keeper, self.bench.data.cells)
         self.commands.theme_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
         self.setMenuBar(self.commands.menus)
         self.addToolBar(self.commands.toolbar)
         self.status = StatusBar(self.session)
         self.setStatusBar(self.status)
         self.banner = ProblemBanner(self.session)
-        self.welcome, self.bench = Welcome(self.session, self.commands.open_file), Workbench(self.session)
+        self.welcome = Welcome(self.session, self.commands.open_file)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.bench)
@@ -57,9 +63,14 @@ class MainWindow(QMainWindow):
         self._build()
 
     def _follow(self) -> None:
-        table = self.session.table
+        table, project = self.session.table, self.session.project_path
         self._pages.setCurrentWidget(self.welcome if table is None and not self.session.runs else self.bench)
-        self.setWindowTitle(f"{table.name} – ANN Studio" if table is not None and table.name else "ANN Studio")
+        name = project.name if project else "" if table is None else table.name
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – ANN Studio" if name else "ANN Studio[*]")
+        self.setWindowModified(self.session.has_unsaved_work)
+
+    def _preview(self, request: ReadRequest) -> None:
+        ReadingDialog(self, self.session, request).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -69,13 +80,26 @@ class MainWindow(QMainWindow):
         """On the Predict tab, a table is rows to answer; anywhere else it is opened."""
         session = self.session
         for path in (Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()):
-            if session.tab is Tab.PREDICT and session.model and path.suffix.lower() != NETWORK_SUFFIX:
+            if (
+                session.tab is Tab.PREDICT
+                and session.model
+                and path.suffix.lower() not in (NETWORK_SUFFIX, PROJECT_SUFFIX)
+            ):
                 session.predicting.ask_file(path)
             else:
                 session.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.session.background.finish()
-        threads.stop_all()
-        self._collector.timer.stop()
-        super().closeEvent(event)
+        if not self.session.background.finish() and not self._may_close:
+            event.ignore()
+        elif self.keeper.would_lose_work and not self._may_close:
+            event.ignore()
+            self.keeper.once_safe(self.close_regardless)
+        else:
+            threads.stop_all()
+            self.keeper.recovery.end()
+            self._collector.timer.stop()
+
+    def close_regardless(self) -> None:
+        self._may_close = True
+        self.close()

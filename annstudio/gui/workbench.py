@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from annstudio.gui.commands import TAB_TITLES
 from annstudio.gui.intents import Session
 from annstudio.gui.runs_list import RunsList
 from annstudio.gui.sidebar.picker import Picker
@@ -33,12 +32,10 @@ class Workbench(QWidget):
         self.training, self.results = training_tab(session), results_tab(session)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
-        for title, page in zip(
-            TAB_TITLES.values(), (self.data, self.training, self.results, self.predict), strict=True
-        ):
+        for tab, page in zip(Tab, (self.data, self.training, self.results, self.predict), strict=True):
             padded = column(page)
             padded.setContentsMargins(0, GAP, 0, 0)
-            self.tabs.addTab(panel(padded), str(title))
+            self.tabs.addTab(panel(padded), str(tab.value))
         self.verdict, self.runs = VerdictBar(session), RunsList(session)
         self._runs_card = panel(column(self.runs, margin=4), "card")
         above = column(self.tabs, self.verdict)

@@ -1,7 +1,9 @@
 """Drives the window as a person does: by clicks and keys, counting the clicks."""
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog
+import platformdirs
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog, QMessageBox
 
 from annstudio.gui import threads
 from annstudio.gui.state import Tab
@@ -15,6 +17,8 @@ class User:
     def __init__(self, qtbot, folder, monkeypatch):
         self.qtbot, self.folder, self.clicks, self._picks = qtbot, folder, 0, []
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "preferences"))
+        for place in ("user_state_path", "user_log_path"):
+            monkeypatch.setattr(platformdirs, place, lambda *_, **__: folder / "state")
         for dialog in ("getOpenFileName", "getSaveFileName"):
             monkeypatch.setattr(QFileDialog, dialog, self._pick)
         self.start()
@@ -27,10 +31,10 @@ class User:
         self.qtbot.waitExposed(self.window)
 
     def leave(self):
-        self.window.close()
+        self.window.close_regardless()
         self.wait()
         self.window.deleteLater()
-        QApplication.sendPostedEvents(None, 52)  # QEvent.DeferredDelete
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def restart(self):
         self.leave()
@@ -105,6 +109,22 @@ class User:
         picker = self.bench.picker
         picker.list.scrollToItem(picker.items[key])
         self.click(picker.list.viewport(), picker.list.visualItemRect(picker.items[key]).center())
+        self.wait()
+
+    def dialog(self, kind):
+        """The one that is open, or None."""
+        return next((box for box in self.window.findChildren(kind) if box.isVisible()), None)
+
+    def answer(self, text):
+        self.click(next(button for button in self.dialog(QMessageBox).buttons() if button.text() == text))
+        self.wait()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        how = (Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
+        for event in (QDragEnterEvent(QPoint(600, 300), *how), QDropEvent(QPointF(600, 300), *how)):
+            QApplication.sendEvent(self.window, event)
         self.wait()
 
     def set(self, name, text, form=None):

@@ -14,10 +14,20 @@ from annstudio.core.table import Table
 from annstudio.data.reading.cells import is_mark, number, tidy
 from annstudio.data.reading.dates import in_seconds_if_whole, written_date
 from annstudio.data.reading.options import ReadOptions
-from annstudio.data.reading.reader import Reading, read
+from annstudio.data.reading.reader import Reading, first_lines, read
 from annstudio.data.reading.sources import SUFFIXES
 
-__all__ = ["SUFFIXES", "ReadOptions", "Reading", "parse_date", "parse_number", "read", "read_pasted", "read_table"]
+__all__ = [
+    "SUFFIXES",
+    "ReadOptions",
+    "Reading",
+    "first_lines",
+    "parse_date",
+    "parse_number",
+    "read",
+    "read_pasted",
+    "read_table",
+]
 
 
 def read_table(path: str | PathLike[str], **overrides: Any) -> Table:

@@ -60,6 +60,12 @@ def read(source: Path | str, options: ReadOptions, preview: bool = False) -> Rea
             unplanned |= broken.names
 
 
+def first_lines(source: Path | str, options: ReadOptions) -> tuple[list[list[str]], tuple[str, ...]]:
+    """A Reading's `raw` and `sheets`, which can be had even where no table can."""
+    with opened(source, options, Notes(), True) as grid:
+        return _raw(_head(grid, options)[0]), grid.sheets
+
+
 def _read(source: Path | str, options: ReadOptions, preview: bool, unplanned: set[str]) -> Reading:
     notes = Notes()
     pasted = isinstance(source, str)

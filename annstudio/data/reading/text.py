@@ -181,7 +181,10 @@ def file_grid(file: BinaryIO, options: ReadOptions, notes: Notes, preview: bool)
 def _guess_encoding(sample: bytes, notes: Notes) -> str:
     import chardet
 
-    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if encoding is None and not sample.isascii():
+        raise _not_text()
+    encoding = encoding or "utf-8"
     if not encoding.startswith("utf"):
         notes.tell(
             msg("The text was read as {encoding}. If it looks wrong, choose another encoding.", encoding=encoding)
@@ -190,13 +193,15 @@ def _guess_encoding(sample: bytes, notes: Notes) -> str:
 
 
 def _telling_bytes(file: BinaryIO, within: int) -> bytes:
-    """The first stretch of the file that is not plain ASCII, which reads the same in every encoding."""
+    """The first lines of the file that are not plain ASCII, which reads the same in every encoding."""
     file.seek(0)
     head = sample = file.read(_SAMPLE_BYTES)
     while sample.isascii() and sample and file.tell() < within:
         checkpoint()
         sample = file.read(_SAMPLE_BYTES)
-    return head if sample.isascii() else sample
+    if sample.isascii() or sample is head:
+        return head
+    return b"\n".join(line for line in sample.split(b"\n") if not line.isascii())
 
 
 def _bytes_per_line(file: BinaryIO, size: int) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFont, QMouseEvent
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
@@ -141,6 +141,8 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         axis.setStyle(tickFont=font, maxTickLevel=0 if not about.dates else 2, hideOverlappingLabels=30)
         axis.label.setFont(font)
         axis.setLabel(html.escape(_shortened(str(about.label), _LONGEST_LABEL)) or None)
+        if side == "bottom":
+            axis.setHeight(QFontMetrics(font).height() * (2 if about.label else 1) + 6)
         self.plotItem.showAxis(side, not about.hidden)
 
 

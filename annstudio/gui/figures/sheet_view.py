@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
@@ -111,7 +111,16 @@ class SheetView(QTableView):
         if self.cells.set(sheet) or polished:
             advance, sample = self.fontMetrics().horizontalAdvance, range(min(self.cells.rowCount(), 30))
             self._needed = [
-                min(16 + max([advance(str(header)), *(advance(self.cells.spelt(row, column)) for row in sample)]), 360)
+                min(
+                    16
+                    + max(
+                        [
+                            *map(advance, str(header).split("\n")),
+                            *(advance(self.cells.spelt(row, column)) for row in sample),
+                        ]
+                    ),
+                    360,
+                )
                 for column, header in enumerate(sheet.headers[:_MOST_MEASURED])
             ]
             self._fit()
@@ -144,12 +153,17 @@ class SheetView(QTableView):
             super().keyPressEvent(event)
 
     @property
+    def spans(self) -> list[QItemSelectionRange]:
+        """The selection as rectangles, which stay few however many cells they cover."""
+        return list(self.selectionModel().selection().toList())
+
+    @property
     def can_copy(self) -> bool:
         """A larger table would freeze the window, and is better saved as a file."""
         return self.cells.rowCount() * self.cells.columnCount() <= _MOST_COPIED
 
     def copy(self, everything: bool = True) -> None:
-        sheet, spans = self.cells.sheet, list(self.selectionModel().selection().toList())
+        sheet, spans = self.cells.sheet, self.spans
         rows, columns = range(self.cells.rowCount()), range(self.cells.columnCount())
         if not (everything := everything or not spans):
             rows = range(min(span.top() for span in spans), max(span.bottom() for span in spans) + 1)

@@ -3,9 +3,12 @@
 from PySide6.QtCore import QObject
 
 from annstudio.gui.intents.background import Background
+from annstudio.gui.intents.editing import Editing
 from annstudio.gui.intents.files import Files
 from annstudio.gui.intents.predicting import Predicting
 from annstudio.gui.intents.preparing import Preparing
+from annstudio.gui.intents.projects import Projects
+from annstudio.gui.intents.reading import Reader
 from annstudio.gui.intents.running import Running
 from annstudio.gui.state import State
 
@@ -14,7 +17,10 @@ class Session(State):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.background = Background(self)
+        self.reader = Reader(self, self.background)
         self.preparing = Preparing(self)
+        self.editing = Editing(self, self.background, self.preparing)
         self.running = Running(self, self.preparing)
-        self.predicting = Predicting(self, self.background)
-        self.files = Files(self, self.background, self.preparing, self.running)
+        self.predicting = Predicting(self, self.background, self.reader)
+        self.files = Files(self, self.background, self.reader, self.editing, self.running)
+        self.projects = Projects(self, self.background, self.preparing, self.running)

@@ -18,7 +18,7 @@ class Background(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
-        self._jobs: list[tuple[Message, Job]] = []
+        self._jobs: list[tuple[Message, Job, bool]] = []
 
     def start(
         self,
@@ -26,6 +26,7 @@ class Background(QObject):
         work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[Message], None] | None = None,
+        must_finish: bool = False,
     ) -> None:
         def ending(callback: Callable[[Any], None]) -> Callable[[Any], None]:
             def end(value: Any) -> None:
@@ -36,7 +37,7 @@ class Background(QObject):
             return end
 
         self._state.report()
-        self._jobs.append((doing, Job(work, ending(done), ending(failed or self._state.report))))
+        self._jobs.append((doing, Job(work, ending(done), ending(failed or self._state.report)), must_finish))
         if len(self._jobs) == 1:
             self._begin_first()
 
@@ -45,15 +46,20 @@ class Background(QObject):
             self._jobs.pop(0)[1].cancel()
             self._begin_first()
 
-    def finish(self) -> None:
-        """Wait for what the user has asked for, so that closing the window never drops a save."""
+    def finish(self) -> bool:
+        """Wait for what is being saved and drop the rest. False if something could not be saved."""
+        self._state.problem = None
         while self._jobs:
-            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            if self._jobs[0][2]:
+                QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+            else:
+                self.cancel()
+        return self._state.problem is None
 
     def _begin_first(self) -> None:
         self._state.activity = None
         if self._jobs:
-            doing, job = self._jobs[0]
+            doing, job, _ = self._jobs[0]
             self._state.activity = Activity(doing)
             job.progressed.connect(self._progressed)
             job.begin()

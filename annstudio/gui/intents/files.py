@@ -1,6 +1,7 @@
-"""Opening and saving."""
+"""Opening tables and networks, and saving what came of them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QObject
@@ -8,43 +9,96 @@ from PySide6.QtGui import QImage
 
 from annstudio.core.table import Table
 from annstudio.core.text import msg
-from annstudio.data.reading import read_pasted, read_table
 from annstudio.data.setup import Setup
 from annstudio.files.csv_file import save_csv
 from annstudio.files.network_file import load, save
 from annstudio.files.writing import replacing
 from annstudio.gui import preferences
 from annstudio.gui.intents.background import Background
-from annstudio.gui.intents.preparing import Preparing
+from annstudio.gui.intents.editing import Editing, carried_over
+from annstudio.gui.intents.reading import Reader
 from annstudio.gui.intents.running import Running
-from annstudio.gui.state import State, Tab
+from annstudio.gui.state import ReadRequest, Source, State, Tab
 from annstudio.training.model import Model
 
 NETWORK_SUFFIX = ".ann"
+PROJECT_SUFFIX = ".annproj"
 
 
 class Files(QObject):
-    def __init__(self, state: State, background: Background, preparing: Preparing, running: Running) -> None:
+    def __init__(
+        self, state: State, background: Background, reader: Reader, editing: Editing, running: Running
+    ) -> None:
         super().__init__(state)
-        self._state, self._background, self._preparing, self._running = state, background, preparing, running
+        self._state, self._background, self._reader = state, background, reader
+        self._editing, self._running = editing, running
 
     def open(self, path: Path) -> None:
-        """A table or a network."""
-        doing = msg("Opening {name}…", name=path.name)
-        if path.suffix.lower() == NETWORK_SUFFIX:
+        """A table, a network or a project."""
+        if path.suffix.lower() == PROJECT_SUFFIX:
+            self._state.project_wanted.emit(path)
+        elif path.suffix.lower() == NETWORK_SUFFIX:
+            doing = msg("Opening {name}…", name=path.name)
             self._background.start(doing, lambda: load(path), lambda model: self._opened_network(model, path))
         else:
-            self._background.start(doing, lambda: read_table(path), lambda table: self._opened_table(table, path))
+            self._reader.read(Source(path), lambda table: self.adopt(table, path))
 
     def open_pasted(self, text: str) -> None:
-        self._background.start(msg("Reading…"), lambda: read_pasted(text), self._opened_table)
+        self._reader.read(Source(text), self.adopt)
+
+    def adopt(self, table: Table, path: Path | None = None) -> None:
+        """Work on a new table. One that comes from no file counts as unsaved."""
+        state = self._state
+        if path:
+            preferences.remember(path)
+        else:
+            state.unstored.add(table)
+        self._running.stop()
+        if state.shown and state.shown.watch:
+            # An example's settings suit its own table; a user's own are likely wanted again.
+            state.network = type(state.network)()
+        self._editing.change(table, Setup())
+        # A network opened from a file stays at hand, to predict this table or to train further on it.
+        self._running.show(state.shown if state.shown and state.shown.table is None else None)
+        state.show_tab(Tab.DATA)
+
+    def read_again(self) -> None:
+        """Let the user change how the open table was read."""
+        state = self._state
+        if source := state.source:
+            self._reader.preview(
+                ReadRequest(source, lambda table: self._editing.change(table, carried_over(state.setup, table)))
+            )
+
+    def open_test_table(self, path: Path | None) -> None:
+        """A second file as the test set, or with None, a share of the first again."""
+        state = self._state
+
+        def use(test: Table | None) -> None:
+            if state.table is not None:
+                self._editing.change(state.table, replace(state.setup, test_rows=test))
+
+        if path:
+            self._reader.read(state.source_like(path), use)
+        else:
+            use(None)
 
     def save_network(self, path: Path) -> None:
+        record = self._state.shown
+
+        def saved() -> None:
+            preferences.remember(path)
+            self._state.unsaved.discard(record)
+
         if model := self._state.model:
-            self._save(lambda: save(model, path), path, then=lambda: preferences.remember(path))
+            self._save(lambda: save(model, path), path, saved)
 
     def save_table(self, table: Callable[[], Table], path: Path) -> None:
         self._save(lambda: save_csv(table(), path), path)
+
+    def save_open_table(self, path: Path) -> None:
+        if (table := self._state.table) is not None:
+            self._save(lambda: save_csv(table, path), path, lambda: self._state.unstored.discard(table))
 
     def save_image(self, image: QImage, path: Path) -> None:
         def write() -> None:
@@ -60,21 +114,9 @@ class Files(QObject):
             then()
             self._state.report(confirmation=msg("Saved {name}.", name=path.name))
 
-        self._background.start(msg("Saving…"), write, saved)
+        self._background.start(msg("Saving…"), write, saved, must_finish=True)
 
     def _opened_network(self, model: Model, path: Path) -> None:
         preferences.remember(path)
         self._running.add_model(model, path.name)
         self._state.show_tab(Tab.PREDICT)
-
-    def _opened_table(self, table: Table, path: Path | None = None) -> None:
-        state = self._state
-        if path:
-            preferences.remember(path)
-        self._running.stop()
-        # An example's settings suit its own table; a user's own are likely wanted again.
-        from_example = state.shown and state.shown.watch
-        self._preparing.use(table, Setup(), type(state.network)() if from_example else None)
-        # A network opened from a file stays at hand, to predict this table or to train further on it.
-        self._running.show(state.shown if state.shown and state.shown.table is None else None)
-        state.show_tab(Tab.DATA)

@@ -8,23 +8,25 @@ from PySide6.QtCore import QObject
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.pasted import pasted_rows, typed_table
-from annstudio.data.reading import read_table
 from annstudio.gui.intents.background import Background
+from annstudio.gui.intents.reading import Reader
 from annstudio.gui.state import State, Tab
 from annstudio.training.model import Model
 
 
 class Predicting(QObject):
-    def __init__(self, state: State, background: Background) -> None:
+    def __init__(self, state: State, background: Background, reader: Reader) -> None:
         super().__init__(state)
-        self._state, self._background = state, background
+        self._state, self._background, self._reader = state, background, reader
         self._answered_by: Model | None = None
         self._typed: list[dict[str, str]] = []
         state.runs_changed.connect(self._follow_model)
         state.tab_changed.connect(self._follow_model)
 
     def ask_file(self, path: Path) -> None:
-        self._ask(lambda: read_table(path))
+        self._typed = []
+        self._state.show_tab(Tab.PREDICT)
+        self._reader.read(self._state.source_like(path), self._asked)
 
     def ask_pasted(self, text: str) -> None:
         if model := self._state.model:

@@ -1,7 +1,4 @@
-"""Choosing the table, the columns' roles, the network and its settings."""
-
-from dataclasses import replace
-from typing import Literal
+"""Choosing the table, the network and its settings."""
 
 from PySide6.QtCore import QObject
 
@@ -21,8 +18,6 @@ from annstudio.training.experiment import Experiment
 from annstudio.training.suitability import objections
 from annstudio.training.tasks import handler_of
 
-Role = Literal["input", "target", "ignore"]
-
 
 class Preparing(QObject):
     def __init__(self, state: State) -> None:
@@ -31,13 +26,15 @@ class Preparing(QObject):
         self._remembered: dict[str, Network] = {}
         self._checking, self._objecting, self._summarising = Lane(self), Lane(self), Lane(self)
 
-    def use(self, table: Table, setup: Setup, network: Network | None = None) -> None:
+    def use(self, table: Table | None, setup: Setup, network: Network | None = None) -> None:
         state = self._state
         fresh = table is not state.table
+        # After an edit the old findings stand until the new ones come, so that nothing flickers.
+        if fresh and list(table or ()) != list(state.table or ()):
+            state.summaries, state.table_options, state.objections, state.check = {}, {}, {}, Check()
         state.table, state.setup, state.network = table, setup, network or state.network
         state.mistyped.clear()
         if fresh:
-            state.summaries, state.table_options, state.objections, state.check = {}, {}, {}, Check()
             self._summarising.start(lambda: _summaries(table), self._summarised, state.report)
             state.table_changed.emit()
         self._changed(data=True)
@@ -60,21 +57,6 @@ class Preparing(QObject):
         self._state.setup = setup
         self._changed(data=True)
 
-    def set_role(self, names: list[str], role: Role) -> None:
-        """The first target that the user picks replaces the guessed one; later ones join it."""
-        setup, roles = self._state.setup, self._state.roles
-        inputs, targets = set(roles.inputs) - set(names), set(roles.targets) - set(names)
-        if role == "input":
-            inputs |= set(names)
-        elif role == "target":
-            targets = set(names) if setup.targets is None else targets | set(names)
-        columns = list(self._state.table or ())
-        if role != "target" or setup.inputs is not None:
-            setup = replace(setup, inputs=tuple(name for name in columns if name in inputs))
-        if role == "target" or targets != set(roles.targets):
-            setup = replace(setup, targets=tuple(name for name in columns if name in targets))
-        self.set_setup(setup)
-
     def set_options(self, options: Options) -> None:
         self._state.table_options.update(options)
         self._state.options_changed.emit()
@@ -84,6 +66,8 @@ class Preparing(QObject):
         state.report()
         state.settings_changed.emit()
         if (table := state.table) is None:
+            self._checking.cancel()
+            self._objecting.cancel()
             return
         network, setup = state.network, state.setup
         self._checking.start(lambda: _check(network, table, setup), self._checked, state.report)
@@ -103,8 +87,10 @@ class Preparing(QObject):
         self._state.checked.emit()
 
 
-def _summaries(table: Table) -> dict[str, Summary]:
-    found = {}
+def _summaries(table: Table | None) -> dict[str, Summary]:
+    found: dict[str, Summary] = {}
+    if table is None:
+        return found
     for name in table:
         checkpoint()
         found[name] = summarise(table, name)

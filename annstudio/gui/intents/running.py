@@ -1,5 +1,7 @@
 """Starting, pacing and stopping runs, and going back to earlier ones."""
 
+import time
+from collections.abc import Callable
 from itertools import count
 
 from PySide6.QtCore import QObject
@@ -16,6 +18,8 @@ from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 
+_LONG_SECONDS = 30
+
 
 class Running(QObject):
     def __init__(self, state: State, preparing: Preparing) -> None:
@@ -24,6 +28,8 @@ class Running(QObject):
         self._numbers = count(1)
         self._waiting: list[Record] = []
         self._worker: TrainingWorker | None = None
+        self._began = 0.0
+        self._afterwards: Callable[[], object] = lambda: None
         self._users_pace: int | None = None
         self._examples_pace: int | None = None
 
@@ -50,10 +56,29 @@ class Running(QObject):
             self._queue()
         self._direct(steps=1)
 
-    def stop(self) -> None:
+    def stop(self, then: Callable[[], object] = lambda: None) -> None:
+        """`then` follows once what was learnt is in the list."""
         self._waiting.clear()
         if self._worker:
+            self._afterwards = then
             self._worker.stop()
+        else:
+            then()
+
+    @property
+    def has_run_long(self) -> bool:
+        """Whether the run in progress would be a loss."""
+        learning = self._state.learning
+        return bool(learning and not learning.watch and time.monotonic() - self._began > _LONG_SECONDS)
+
+    def replace_all(self, records: list[Record], shown: Record | None) -> None:
+        self._waiting.clear()
+        if self._worker:
+            self._worker.cancel()
+            self._release()
+        self._numbers = count(max((record.number for record in records), default=0) + 1)
+        self._state.runs, self._state.shown = records, shown
+        self._state.runs_changed.emit()
 
     def set_pace(self, pace: int | None) -> None:
         self._state.pace = self._users_pace = self._examples_pace = pace
@@ -63,7 +88,7 @@ class Running(QObject):
         self.stop()
         self._state.paused, self._examples_pace = False, example.pace
         self._waiting = [
-            Record(next(self._numbers), run.network, run.table(), run.setup, run.start, watch=example.watch)
+            Record(next(self._numbers), run.network, run.table(), run.setup, start=run.start, watch=example.watch)
             for run in example.runs
         ]
         self._advance()
@@ -86,6 +111,7 @@ class Running(QObject):
         state = self._state
         if record and record is not state.learning:
             state.runs.remove(record)
+            state.unsaved.discard(record)
             if record is state.shown:
                 state.shown = None
             state.runs_changed.emit()
@@ -104,7 +130,9 @@ class Running(QObject):
         if state.mistyped:
             state.report(next(iter(state.mistyped.values())))
         elif state.table is not None:
-            self._waiting.append(Record(next(self._numbers), state.network, state.table, state.setup, start, origin))
+            self._waiting.append(
+                Record(next(self._numbers), state.network, state.table, state.setup, start=start, origin=origin)
+            )
             self._advance()
 
     def _advance(self) -> None:
@@ -131,6 +159,7 @@ class Running(QObject):
         state.report()
         state.show_tab(Tab.TRAINING)
         self._direct()
+        self._began = time.monotonic()
         self._worker.begin()
 
     def _direct(self, steps: int = 0) -> None:
@@ -157,14 +186,21 @@ class Running(QObject):
         record = self._release()
         if result:
             record.result, record.model = result, result.model
+            if not record.watch:
+                self._state.unsaved.add(record)
             self._state.runs_changed.emit()
         else:
             self.remove(record)
-        self._advance()
+        self._go_on()
 
     def _failed(self, error: Message) -> None:
         self._release().error = error
         self._state.runs_changed.emit()
+        self._go_on()
+
+    def _go_on(self) -> None:
+        then, self._afterwards = self._afterwards, lambda: None
+        then()
         self._advance()
 
     def _release(self) -> Record:

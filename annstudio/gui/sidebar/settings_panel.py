@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from annstudio.core.table import Table
 from annstudio.core.text import tr
+from annstudio.gui import file_dialogs
 from annstudio.gui.intents import Session
 from annstudio.gui.settings_form import Fold, SettingsForm
 from annstudio.gui.widgets import STRETCH, button, column, label, panel, row, scrolling, show_text
@@ -14,7 +16,10 @@ class SettingsPanel(QWidget):
         super().__init__()
         self._session = session
         self.network, self.data = SettingsForm(session.mistyped), SettingsForm(session.mistyped)
-        self.data_fold = Fold(tr("Split and scaling"), self.data)
+        self.test_file = button(
+            "", tr("Test on a second file, in place of a share of this one"), self._toggle_test_file
+        )
+        self.data_fold = Fold(tr("Split and scaling"), panel(column(self.data, self.test_file, gap=4)))
         self.error, self.cautions = label(role="error", wrap=True), label(role="caution", wrap=True)
         self.reset = button(
             tr("Defaults"), tr("Put this network's settings back"), session.preparing.reset_network, role="link"
@@ -26,6 +31,7 @@ class SettingsPanel(QWidget):
         self.network.changed.connect(session.preparing.set_network)
         self.data.changed.connect(session.preparing.set_setup)
         session.settings_changed.connect(self._redraw)
+        session.runs_changed.connect(self._redraw)
         session.checked.connect(self._show_check)
         self._redraw()
         self._show_check()
@@ -33,8 +39,21 @@ class SettingsPanel(QWidget):
     def _redraw(self) -> None:
         session = self._session
         columns = list(session.table or ())
-        self.network.draw(session.network, columns)
-        self.data.draw(session.setup, columns, without=handler_of(session.network).unused)
+        unused, test = handler_of(session.network).unused, session.setup.test_rows
+        result = session.shown.result if session.shown and session.shown.table is session.table else None
+        self.network.draw(
+            session.network, columns, guesses=result.chosen if result and result.requested == session.network else {}
+        )
+        self.data.draw(session.setup, columns, without=unused if test is None else {*unused, "test"})
+        self.test_file.setVisible("test" not in unused and session.table is not None)
+        name = test.name[:22].replace("&", "&&") if isinstance(test, Table) else tr("chosen rows")
+        self.test_file.setText(tr("Test on another file…") if test is None else tr("Testing on {name}  ✕", name=name))
+
+    def _toggle_test_file(self) -> None:
+        if self._session.setup.test_rows is not None:
+            self._session.files.open_test_table(None)
+        elif path := file_dialogs.ask_open(self, file_dialogs.TABLES):
+            self._session.files.open_test_table(path)
 
     def _show_check(self) -> None:
         session = self._session

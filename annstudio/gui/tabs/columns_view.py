@@ -10,11 +10,11 @@ from annstudio.core.text import tr
 from annstudio.data.summary import TYPE_NAMES
 from annstudio.gui import theme
 from annstudio.gui.figures.sheet_view import ROOT, Index, Role
-from annstudio.gui.intents import Session, preparing
+from annstudio.gui.intents import Session, editing
 from annstudio.gui.widgets import tip
 from annstudio.training.tasks import handler_of
 
-ROLE_AT: dict[int, preparing.Role] = {2: "input", 3: "target", 4: "ignore"}
+ROLE_AT: dict[int, editing.Role] = {2: "input", 3: "target", 4: "ignore"}
 _HELD = Role.UserRole
 
 
@@ -136,4 +136,4 @@ class ColumnsView(QTableView):
             if QApplication.keyboardModifiers() != Qt.KeyboardModifier.ShiftModifier:
                 self._anchor = index.row()
             first, last = sorted((self._anchor, index.row()))
-            self._session.preparing.set_role(self.columns.names[first : last + 1], ROLE_AT[index.column()])
+            self._session.editing.set_role(self.columns.names[first : last + 1], ROLE_AT[index.column()])

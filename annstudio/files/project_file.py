@@ -1,0 +1,174 @@
+"""The .annproj file: the tables, the settings and every run.
+
+A run keeps its own split, coding and weights, so it reopens to the same numbers however rows are drawn by then.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from annstudio.core.steps import Stop
+from annstudio.core.table import Table
+from annstudio.core.text import Message, msg
+from annstudio.data.dataset import Dataset, Part
+from annstudio.data.roles import Roles
+from annstudio.data.setup import Setup
+from annstudio.data.split import PART_NAMES, row_mask
+from annstudio.files.archive import Format, messages_from
+from annstudio.files.network_file import model_content, model_from, network_content, network_from
+from annstudio.files.table_pool import TablePool, rows_from, tables_from
+from annstudio.files.writing import PathName
+from annstudio.networks.base import Network
+from annstudio.training.model import Model
+from annstudio.training.result import Result
+from annstudio.training.run import Outcome
+
+PROJECT_FILE = Format("annstudio project", 1, msg("project"))
+
+
+@dataclass(eq=False)
+class Entry:
+    """A run that finished or failed; or a network opened from a file, which has no table."""
+
+    number: int
+    network: Network
+    table: Table | None = None
+    setup: Setup = field(default_factory=Setup)
+    result: Result | None = None
+    model: Model | None = None
+    error: Message | None = None
+    origin: Message | None = None
+    """Where it came from, if not straight from the Train button."""
+    watch: Message | None = None
+    """An example's words on what to look for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    table: Table | None
+    network: Network
+    setup: Setup = field(default_factory=Setup)
+    runs: Sequence[Entry] = ()
+    shown: int | None = None
+    """The position in `runs` of the one on view."""
+
+    def same_as(self, other: "Project | None") -> bool:
+        """Whether it holds the same work, whichever run is on view."""
+        mine = (self.table, self.network, self.setup, list(self.runs))
+        return other is not None and mine == (other.table, other.network, other.setup, list(other.runs))
+
+
+def save_project(project: Project, path: PathName) -> None:
+    pool = TablePool()
+    content = {
+        **_choices_content(project, pool),
+        "runs": [_entry_content(entry, pool) for entry in project.runs],
+        "shown": project.shown,
+    }
+    PROJECT_FILE.write(path, content | pool.content)
+
+
+def load_project(path: PathName) -> Project:
+    return PROJECT_FILE.read(path, _project_from)
+
+
+def _choices_content(owner: Project | Entry, pool: TablePool) -> dict[str, Any]:
+    setup = owner.setup
+    held = {"test_rows": setup.test_rows, "validation_rows": setup.validation_rows}
+    return {
+        "table": pool.number(owner.table),
+        "network": network_content(owner.network),
+        "setup": {
+            "settings": setup.as_text(),
+            "targets": setup.targets,
+            "inputs": setup.inputs,
+            **{name: pool.number(rows) if isinstance(rows, Table) else rows for name, rows in held.items()},
+        },
+    }
+
+
+def _entry_content(entry: Entry, pool: TablePool) -> dict[str, Any]:
+    model = entry.result.model if entry.result else entry.model
+    return {
+        "number": entry.number,
+        **_choices_content(entry, pool),
+        "model": model and model_content(model),
+        "result": entry.result and _result_content(entry.result, pool),
+        **{name: getattr(entry, name) for name in ("error", "origin", "watch")},
+    }
+
+
+def _result_content(result: Result, pool: TablePool) -> dict[str, Any]:
+    data, outcome = result.dataset, result.outcome
+    return {
+        "roles": {"inputs": data.roles.inputs, "targets": data.roles.targets, "label": data.roles.label},
+        "parts": {name: {"table": pool.number(part.table), "rows": part.rows} for name, part in data.parts.items()},
+        "notes": data.notes,
+        "cautions": result.cautions,
+        "history": pool.number(outcome.history),
+        "stop": {"code": outcome.stop.code, "reason": outcome.stop.reason},
+        **{name: getattr(outcome, name) for name in ("start", "epochs", "kept_epoch", "seconds")},
+    }
+
+
+def _project_from(content: dict[str, Any]) -> Project:
+    tables = tables_from(content)
+    runs = [_entry_from(entry, tables) for entry in content["runs"]]
+    shown = None if content["shown"] is None else range(len(runs))[content["shown"]]
+    return Project(**_choices_from(content, tables), runs=runs, shown=shown)
+
+
+def _choices_from(content: dict[str, Any], tables: list[Table]) -> dict[str, Any]:
+    table, stored = None if content["table"] is None else tables[content["table"]], content["setup"]
+    given: dict[str, Any] = {
+        role: _names(stored[role], table) for role in ("targets", "inputs") if stored[role] is not None
+    }
+    for name in ("test_rows", "validation_rows"):
+        if (rows := stored[name]) is not None:
+            assert table is not None
+            given[name] = row_mask(rows, table) if isinstance(rows, np.ndarray) else tables[rows]
+    setup = Setup(**given).changed(stored["settings"])
+    return {"table": table, "network": network_from(content["network"]), "setup": setup}
+
+
+def _names(stored: Sequence[str], table: Table | None) -> tuple[str, ...]:
+    assert table is not None
+    return tuple(table.require(name) for name in stored)
+
+
+def _entry_from(content: dict[str, Any], tables: list[Table]) -> Entry:
+    entry = Entry(int(content["number"]), **_choices_from(content, tables))
+    for name in ("error", "origin", "watch"):
+        setattr(entry, name, content[name] and messages_from([content[name]])[0])
+    entry.model = content["model"] and model_from(content["model"])
+    if content["result"]:
+        assert entry.model
+        entry.result = _result_from(content["result"], entry, entry.model, tables)
+        entry.model = entry.result.model
+        # Scored now, so that a run whose parts do not fit together is refused with its file.
+        assert entry.result.verdict
+    return entry
+
+
+def _result_from(content: dict[str, Any], entry: Entry, model: Model, tables: list[Table]) -> Result:
+    parts = {}
+    for name in filter(content["parts"].get, PART_NAMES):
+        table = tables[content["parts"][name]["table"]]
+        rows, answers = rows_from(content["parts"][name]["rows"], table.rows), model.targets.read(table)
+        t = model.targets.code(answers, rows) if answers else np.empty((len(rows), 0))
+        parts[name] = Part(
+            model.inputs.code(model.inputs.read(table), rows), t, table, rows, [c[rows] for c in answers]
+        )
+    stored = content["roles"]
+    label = stored["label"] and _names([stored["label"]], entry.table)[0]
+    roles = Roles(_names(stored["inputs"], entry.table), _names(stored["targets"], entry.table), label)
+    dataset = Dataset(roles, model.inputs, model.targets, parts, messages_from(content["notes"]))
+    history = tables[content["history"]]
+    if list(history)[:4] != ["start", "epoch", "train", "validation"]:
+        raise ValueError("not a history")
+    stop = Stop(str(content["stop"]["code"]), messages_from([content["stop"]["reason"]])[0])
+    start, epochs, kept = (int(content[name]) for name in ("start", "epochs", "kept_epoch"))
+    outcome = Outcome(model.network, model.weights, history, stop, start, epochs, kept, float(content["seconds"]))
+    return Result(entry.network, dataset, outcome, messages_from(content["cautions"]), model.seed)

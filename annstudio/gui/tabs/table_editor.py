@@ -1,0 +1,84 @@
+"""The open table, in which cells can be typed over and rows or columns left out."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QMenu
+
+from annstudio.core.figures import Sheet
+from annstudio.core.text import tr
+from annstudio.gui.figures.sheet_view import Index, Role, SheetModel, SheetView, sheet_of
+from annstudio.gui.intents import Session
+
+
+class EditableCells(SheetModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != index.data(Role.EditRole):
+            self._session.editing.set_cell(str(self.sheet.headers[index.column()]), index.row(), value)
+        return True
+
+
+class TableEditor(SheetView):
+    def __init__(self, session: Session) -> None:
+        super().__init__(EditableCells(session))
+        self._session = session
+        self.setAccessibleName(tr("The table"))
+        for widget in (self, self.horizontalHeader(), self.verticalHeader()):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(self._offer)
+        session.table_changed.connect(self._redraw)
+        self._redraw()
+
+    def leave_out_rows(self) -> None:
+        if spans := self.spans:
+            self._session.editing.leave_out_rows(
+                np.concatenate([np.arange(one.top(), one.bottom() + 1) for one in spans])
+            )
+
+    def leave_out_columns(self) -> None:
+        headers = self.cells.sheet.headers
+        if names := [str(name) for one in self.spans for name in headers[one.left() : one.right() + 1]]:
+            self._session.editing.leave_out_columns(names)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Delete takes out whole rows or columns if those are selected, and otherwise blanks the current cell."""
+        if not event.matches(QKeySequence.StandardKey.Delete) or not (spans := self.spans):
+            super().keyPressEvent(event)
+        elif all(span.width() == self.cells.columnCount() for span in spans):
+            self.leave_out_rows()
+        elif all(span.height() == self.cells.rowCount() for span in spans):
+            self.leave_out_columns()
+        else:
+            self.cells.setData(self.currentIndex(), "")
+
+    def _redraw(self) -> None:
+        table = self._session.table
+        self.draw(Sheet([], []) if table is None else sheet_of(table))
+
+    def _offer(self, where: QPoint) -> None:
+        source = self.sender()
+        if source is self.horizontalHeader() and not any(
+            s.left() <= self.columnAt(where.x()) <= s.right() for s in self.spans
+        ):
+            self.selectColumn(self.columnAt(where.x()))
+        elif source is self.verticalHeader() and not any(
+            s.top() <= self.rowAt(where.y()) <= s.bottom() for s in self.spans
+        ):
+            self.selectRow(self.rowAt(where.y()))
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(tr("Copy"), lambda: self.copy(everything=False))
+        if source is not self.horizontalHeader():
+            menu.addAction(tr("Leave out these rows"), self.leave_out_rows)
+        if source is not self.verticalHeader():
+            menu.addAction(tr("Leave out these columns"), self.leave_out_columns)
+        menu.popup((source if isinstance(source, QHeaderView) else self).viewport().mapToGlobal(where))
