@@ -126,7 +126,7 @@ def test_normalised_perceptron_rule():
 
 def test_perceptron_keeps_its_best_line_on_xor():
     result = trained("perceptron", GATE, [0, 1, 1, 0])
-    assert result.scores["train"]["t"]["accuracy"] == 1 - result.history["train"].min() >= 0.5
+    assert result.scores["train"]["t"]["accuracy"] == 1 - result.history["train"].min() == 0.75
     assert "No line separates" in str(result.verdict)
 
 

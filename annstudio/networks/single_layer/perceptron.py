@@ -5,18 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annstudio.core.arrays import Array, Indices, Weights
+from annstudio.core.arrays import Array, Indices, Weights, copied
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
 from annstudio.networks.base import Family, Network, Schedule, Task, epochs_setting
-from annstudio.networks.single_layer.row_order import BY_HAND, one_pass, order_setting
+from annstudio.networks.single_layer.row_order import BY_HAND, in_chunks, order_setting, row_order
 from annstudio.numerics.compiled import compiled
 from annstudio.numerics.heads import Head, Heads
 from annstudio.numerics.stages import Activate, Affine, Stage
 
 _PROVABLE_NUMBERS = 30_000
+_LOOKS = 4
+_CHEAP_TO_LOOK = 100_000
 
 
 @compiled
@@ -74,22 +76,31 @@ class Perceptron(Network):
         return {"W": np.zeros((problem.outputs, problem.inputs)), "b": np.zeros(problem.outputs)}
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
-        w, b = weights["W"], weights["b"]
+        now = copied(weights)
+        w, b = now["W"], now["b"]
         x = np.ascontiguousarray(problem.train.x)
         targets = [np.ascontiguousarray(problem.train.t[:, head.units]) for head in problem.heads]
         wrong = self.measure(problem.train, problem.heads)
         shuffled = self.order == "shuffled" or (self.order is None and problem.rows >= BY_HAND)
         visited = set()
-        while error := wrong(weights):
+        error = wrong(weights)
+        while error:
             yield Step(error, error)
             if self.order is None and not shuffled:
                 # Back at earlier weights, the file's order would only go round again and miss better lines.
                 state = (*w.round(9).flat, *b.round(9))
                 shuffled = state in visited
                 visited.add(state)
-            for rows in one_pass(problem.rows, w.size, shuffled, rng):
-                for head, t in zip(problem.heads, targets, strict=True):
-                    perceptron_pass(w[head.units], b[head.units], x, t, rows, self.rule == "normalised")
+            # The pocket: a shuffled epoch stands for the best line that it was seen to pass, while learning goes on.
+            looks = min(_LOOKS, problem.rows) if shuffled and problem.rows * w.size < _CHEAP_TO_LOOK else 1
+            error = np.inf
+            for stretch in np.array_split(row_order(problem.rows, shuffled, rng), looks):
+                for rows in in_chunks(stretch, w.size):
+                    for head, t in zip(problem.heads, targets, strict=True):
+                        perceptron_pass(w[head.units], b[head.units], x, t, rows, self.rule == "normalised")
+                if (seen := wrong(now)) <= error:
+                    error = seen
+                    weights.update(copied(now))
         yield Step(0.0, 0.0)
         return Stop("goal", msg("every training row is classified correctly"))
 

@@ -25,8 +25,15 @@ def order_setting() -> Any:
     )
 
 
-def one_pass(rows: int, weights: int, shuffled: bool, rng: np.random.Generator) -> Iterator[Indices]:
-    """Every row once, in chunks short enough for Stop to be heard."""
-    order = rng.permutation(rows) if shuffled else np.arange(rows)
-    for chunk in row_blocks(rows, weights, CHUNK_NUMBERS):
+def row_order(rows: int, shuffled: bool, rng: np.random.Generator) -> Indices:
+    return rng.permutation(rows) if shuffled else np.arange(rows)
+
+
+def in_chunks(order: Indices, weights: int) -> Iterator[Indices]:
+    """Short enough for Stop to be heard between them."""
+    for chunk in row_blocks(len(order), weights, CHUNK_NUMBERS):
         yield order[chunk]
+
+
+def one_pass(rows: int, weights: int, shuffled: bool, rng: np.random.Generator) -> Iterator[Indices]:
+    return in_chunks(row_order(rows, shuffled, rng), weights)
