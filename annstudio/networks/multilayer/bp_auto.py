@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from annstudio.core.errors import AnnError, TooLargeError
+from annstudio.core.errors import AnnError, SettingError, TooLargeError
+from annstudio.core.text import msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Planning
 from annstudio.networks.multilayer.bp_effort import affordable, allowance, epoch_effort
@@ -183,6 +184,13 @@ def _continued(network: B, problem: Problem, planning: Planning) -> B:
     network = _unless_set(replace(network, restarts=1), hidden=sizes or None)
     if not isinstance(previous, type(network)):
         return network
+    if network.transfer != previous.transfer:
+        raise SettingError(
+            msg(
+                "These weights were learnt with transfer={name}. Set that to train them further.",
+                name=previous.transfer,
+            )
+        )
     if "average" in (network.keep, previous.keep) and _side_by_side(sizes, network.hidden or ()):
         network = replace(network, hidden=sizes)
     network = _unless_set(network, output=previous.output, loss=previous.loss)
