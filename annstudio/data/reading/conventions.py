@@ -85,8 +85,8 @@ def settle_order(
     # Dates with points are written day first everywhere.
     if code is not None and not re.match(r"\d+\.\d+\.\d{4}", column.words[code]):
         question = msg(
-            "Line {line}: in “{text}” of “{column}”, the day cannot be told from the month. Set date_order=dmy for day "
-            "first, mdy for month first or ymd for year first, or list the column under text=.",
+            "Line {line}: in “{text}” of “{column}”, the day cannot be told from the month. Choose the date order: "
+            "day first (date_order=dmy), month first (mdy) or year first (ymd). Or read the column as text.",
             line=column.first_line(code),
             text=column.words[code],
             column=column.name,

@@ -182,7 +182,12 @@ def _header(rows: list[Row], shape: Shape, start: int, spaced: bool, pasted: boo
     if end and not spaced and _is_short_header(rows[end - 1], shape):
         return rows[end - 1]
     if end == first_data < len(rows) - 1 and _are_numbered_names(rows[end], rows[end + 1 : end + 6], shape):
-        notes.doubt(msg("Line {line} was read as the column names. If it is data, set header=0.", line=rows[end].line))
+        notes.doubt(
+            msg(
+                "Line {line} was read as the column names. If it is data, set the header line to 0.",
+                line=rows[end].line,
+            )
+        )
         return rows[end]
     return None
 
@@ -228,7 +233,9 @@ def _header_over_labels(
     if _repeats_labels(first, [row for row in rows if row.line > first.line], shape):
         return None
     if pasted and len(rows) > 1:
-        notes.doubt(msg("Line {line} was read as the column names. If it is data, set header=0.", line=first.line))
+        notes.doubt(
+            msg("Line {line} was read as the column names. If it is data, set the header line to 0.", line=first.line)
+        )
     return first
 
 

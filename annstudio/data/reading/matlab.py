@@ -34,7 +34,13 @@ def matlab_grid(file: BinaryIO, name: str, options: ReadOptions, notes: Notes) -
     height = _cases(chosen, options.transpose)
     fitting = {title: array for title, array in chosen.items() if height in array.shape}
     if left_out := [title for title in (variables if options.sheet is None else chosen) if title not in fitting]:
-        notes.doubt(msg("Left out {names}: not a matrix of {n} rows. Choose with sheet=.", names=left_out, n=height))
+        notes.doubt(
+            msg(
+                "Left out {names}: not a matrix of {n} rows. To read them, name them as the sheet.",
+                names=left_out,
+                n=height,
+            )
+        )
     if turned := [title for title, array in fitting.items() if array.shape[0] != height]:
         notes.tell(msg("Each column of {names} was read as a row.", names=turned))
     arrays = [

@@ -18,7 +18,7 @@ from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import SEPARATORS, ReadOptions
 from annstudio.data.reading.separators import guess_separator, space_cutter
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 _SAMPLE_BYTES = 1 << 17
 _HEAD_CHARACTERS = 1 << 16
 _SAMPLE_LINES = 200
@@ -184,7 +184,7 @@ def _guess_encoding(sample: bytes, notes: Notes) -> str:
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if encoding is None and not sample.isascii():
         raise _not_text()
-    encoding = encoding or "utf-8"
+    encoding = "utf-8" if encoding in (None, "ascii") else encoding
     if not encoding.startswith("utf"):
         notes.tell(
             msg("The text was read as {encoding}. If it looks wrong, choose another encoding.", encoding=encoding)

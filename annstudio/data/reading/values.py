@@ -130,7 +130,10 @@ class Converter:
         could_be_days = 20_000 < low <= high < 60_000 or 19_000_101 <= low <= high < 21_000_000
         if could_be_days and not forced and _DATE_NAME.search(column.name):
             self._notes.doubt(
-                msg("“{column}” holds numbers that may be dates. If so, list it under dates=.", column=column.name)
+                msg(
+                    "“{column}” holds numbers that may be dates. If so, set its type to date (dates=).",
+                    column=column.name,
+                )
             )
 
     def _dates(self, columns: list[Column]) -> dict[str, Array]:
@@ -172,8 +175,8 @@ class Converter:
                 self._notes.tell(
                     counted(
                         len(rows),
-                        "In “{column}”, 1 cell of {mark} was read as missing. If it is a label, set keep={mark}.",
-                        "In “{column}”, {n} cells of {mark} were read as missing. If it is a label, set keep={mark}.",
+                        "In “{column}”, 1 cell of {mark} was read as missing. If it is a label, keep it as text (keep={mark}).",
+                        "In “{column}”, {n} cells of {mark} were read as missing. If it is a label, keep it as text (keep={mark}).",
                         column=column.name,
                         mark=mark,
                     )

@@ -156,7 +156,11 @@ def _first_table(book: Any, names: list[str], notes: Notes) -> Any:
     if others := [name for name in filled if name != best.name]:
         say = notes.tell if tables == 1 else notes.doubt
         say(
-            msg("Read the sheet “{name}”, and not {others}. Choose another with sheet=.", name=best.name, others=others)
+            msg(
+                "Read the sheet “{name}”, and not {others}. You can choose another sheet.",
+                name=best.name,
+                others=others,
+            )
         )
     return best
 
