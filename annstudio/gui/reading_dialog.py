@@ -99,7 +99,7 @@ class ReadingDialog(QDialog):
         # A fault far down the file does not show in a preview, so its message stays until something is changed.
         self._refuse(self._request.error if self._options == self._request.source.options else None)
         self.notes.draw(table.messages)
-        headers = [f"{name}\n{TYPE_NAMES[type_of(cells)]} ▾" for name, cells in table.items()]
+        headers = [f"{name} ({TYPE_NAMES[type_of(cells)]} ▾)" for name, cells in table.items()]
         self.cells.draw(replace(sheet_of(table), headers=headers))
         self._show_lines((reading.raw, reading.sheets))
 

@@ -128,7 +128,7 @@ class ElidedLabel(QLabel):
             self.setToolTip(tip(text))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(min(self.sizeHint().width(), 64), super().minimumSizeHint().height())
+        return QSize(min(self.sizeHint().width(), 120), super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)

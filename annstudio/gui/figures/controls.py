@@ -48,7 +48,7 @@ class ChoiceEditor(QWidget):
     def __init__(self, choice: Choice) -> None:
         super().__init__()
         items = [str(item) for item in choice.items]
-        self.combo = Combo(min(max(map(len, items)), 11))
+        self.combo = Combo(min(max(map(len, items)), 9))
         self.combo.addItems(items)
         describe(self.combo, choice.label)
         self.combo.activated.connect(lambda at: self.chosen.emit({**dict.fromkeys(choice.resets), choice.name: at}))

@@ -35,4 +35,6 @@ def _entry(layer: Layer) -> str:
 
 
 def _joined(text: Text) -> str:
-    return html.escape(str(text)[:40]).replace(" ", "&nbsp;")
+    whole = str(text)
+    short = whole if len(whole) <= 30 else f"{whole[:16]}…{whole[-12:]}"
+    return html.escape(short).replace(" ", "&nbsp;")

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QResizeEvent
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
 from annstudio.gui import theme
 from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
 
-_LONGEST_LABEL = 32
 _MOST_NAMES = 24
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -127,6 +126,18 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             self.chosen.emit(options)
         return True
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        # pyqtgraph also calls this while it is still being built.
+        for side in ("bottom", "left") if vars(self).get("_axes") else ():
+            self._label(side)
+
+    def _label(self, side: str) -> None:
+        axis = self.plotItem.getAxis(side)
+        room = self.width() - 60 if side == "bottom" else self.height() - 30
+        text = QFontMetrics(axis.label.font()).elidedText(str(axis.about.label), Qt.TextElideMode.ElideMiddle, room)
+        axis.setLabel(html.escape(text) or None)
+
     def _zoom(self) -> None:
         self._zoomed = True
 
@@ -135,12 +146,12 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             self.plotItem.setAxisItems({side: pg.DateAxisItem(side, utcOffset=0) if about.dates else Ruler(side)})
         current, axis, font = theme.current(), self.plotItem.getAxis(side), QFont(self.font())
         font.setPointSizeF(max(7.0, font.pointSizeF() - 1))
-        axis.about = about
         axis.setPen(current.border)
         axis.setTextPen(current.muted)
         axis.setStyle(tickFont=font, maxTickLevel=0 if not about.dates else 2, hideOverlappingLabels=30)
         axis.label.setFont(font)
-        axis.setLabel(html.escape(_shortened(str(about.label), _LONGEST_LABEL)) or None)
+        axis.about = about
+        self._label(side)
         if side == "bottom":
             axis.setHeight(QFontMetrics(font).height() * (2 if about.label else 1) + 6)
         self.plotItem.showAxis(side, not about.hidden)

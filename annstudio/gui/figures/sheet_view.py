@@ -22,6 +22,7 @@ ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_MEASURED = 200
+_NARROWEST_HEADER = 56
 _MOST_COPIED = 2_000_000
 
 
@@ -102,27 +103,21 @@ class SheetView(QTableView):
         self.horizontalHeader().setMinimumSectionSize(24)
         rows = self.verticalHeader()
         rows.setHighlightSections(False)
-        rows.setMaximumWidth(170)
+        rows.setMaximumWidth(150)
+        rows.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         rows.setMinimumSectionSize(self.fontMetrics().height())
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self._needed: list[int] = []
+        self._widths = np.zeros((2, 0), int)
+        """For each column, what its cells need and what its header needs."""
 
     def draw(self, sheet: Sheet, polished: bool = True) -> None:
         if self.cells.set(sheet) or polished:
             advance, sample = self.fontMetrics().horizontalAdvance, range(min(self.cells.rowCount(), 30))
-            self._needed = [
-                min(
-                    16
-                    + max(
-                        [
-                            *map(advance, str(header).split("\n")),
-                            *(advance(self.cells.spelt(row, column)) for row in sample),
-                        ]
-                    ),
-                    360,
-                )
+            needs = [
+                (max((advance(self.cells.spelt(row, column)) for row in sample), default=0), advance(str(header)))
                 for column, header in enumerate(sheet.headers[:_MOST_MEASURED])
             ]
+            self._widths = np.minimum(np.array(needs, int).reshape(-1, 2).T + 16, 360)
             self._fit()
 
     def reveal(self, column: int) -> None:
@@ -142,9 +137,16 @@ class SheetView(QTableView):
         rows = max(self.cells.rowCount(), 1)
         scrolls = rows * line > room.height()
         self.verticalHeader().setDefaultSectionSize(line + 6 if scrolls else min(room.height() // rows, line + 12))
-        spare = min(max(0, room.width() - 12 * scrolls - sum(self._needed)) // max(len(self._needed), 1), 160)
-        for column, width in enumerate(self._needed):
-            self.setColumnWidth(column, width + spare)
+        cells, headers = self._widths
+        width, widths = room.width() - 12 * scrolls, np.maximum(cells, headers)
+        share = width // max(len(widths), 1)
+        if widths.sum() <= width:
+            widths += min((width - widths.sum()) // max(len(widths), 1), 160)
+        elif share >= max(cells.max(initial=0), _NARROWEST_HEADER):
+            # Shortened headers are better than a matrix that has to be scrolled.
+            widths[:] = share
+        for column, own in enumerate(widths.tolist()):
+            self.setColumnWidth(column, own)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

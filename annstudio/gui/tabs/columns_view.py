@@ -113,16 +113,22 @@ class ColumnsView(QTableView):
         for signal in (session.table_changed, session.settings_changed, session.checked):
             signal.connect(self.columns.refresh)
         session.table_changed.connect(self._fit)
+        self.columns.headerDataChanged.connect(self._fit_roles)
         self.columns.refresh()
         self._fit()
 
     def _fit(self) -> None:
         advance = self.fontMetrics().horizontalAdvance
         longest = max((advance(name) for name in self.columns.names[:200]), default=0)
-        self.setColumnWidth(0, min(max(longest + 16, 70), 170))
-        for at in range(1, 5):
-            self.setColumnWidth(at, advance(tr("number")) + 12)
+        self.setColumnWidth(0, min(max(longest + 16, 70), 150))
+        self.setColumnWidth(1, advance(str(TYPE_NAMES["number"])) + 12)
+        self._fit_roles()
         self._anchor = 0
+
+    def _fit_roles(self) -> None:
+        advance = self.fontMetrics().horizontalAdvance
+        for at in ROLE_AT:
+            self.setColumnWidth(at, advance(self.columns.headerData(at, Qt.Orientation.Horizontal)) + 12)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space:

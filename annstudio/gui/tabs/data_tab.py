@@ -42,7 +42,7 @@ class DataTab(QWidget):
         heading = row(label(tr("Table"), "heading"), hint, STRETCH, self.leave_out, self.undo, self.read_again)
         heading.setContentsMargins(4, 0, 0, 0)
         columns = panel(column(self.columns, margin=6), "card")
-        top = splitter(Qt.Orientation.Horizontal, (columns, 6), (self.scatter, 5))
+        top = splitter(Qt.Orientation.Horizontal, (columns, 4), (self.scatter, 3))
         cells = panel(column(heading, self.cells, margin=6, gap=0), "card")
         self.setLayout(column(self.notes, splitter(Qt.Orientation.Vertical, (top, 5), (cells, 4))))
 
