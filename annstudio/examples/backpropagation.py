@@ -40,7 +40,10 @@ EXAMPLES = [
         "bp-learning-rate",
         msg("BP: the learning rate"),
         msg("Plain gradient descent at three rates: slow, good, and so large that it oscillates. Click each run."),
-        [ExampleRun(CURVE, Bp(hidden=(8,), trainer=Gd(rate=rate), epochs=600)) for rate in (0.01, 0.15, 0.3)],
+        [
+            ExampleRun(CURVE, Bp(hidden=(8,), output="tansig", trainer=Gd(rate=rate), epochs=600))
+            for rate in (0.01, 0.3, 0.8)
+        ],
         pace=300,
     ),
     Example(

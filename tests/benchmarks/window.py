@@ -1,0 +1,138 @@
+"""How quickly the window starts, paints, stops and opens a long file.
+
+    xvfb-run -s "-screen 0 1280x720x24" python tests/benchmarks/window.py
+
+Run it on an otherwise idle machine: load hides stalls, and adds its own.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+import annstudio as ann
+from annstudio.gui import threads
+from annstudio.gui.window import MainWindow
+
+TICK = 0.005
+START = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from annstudio.gui.window import MainWindow
+app = QApplication([])
+window = MainWindow()
+window.show()
+QTimer.singleShot(0, lambda: (window.repaint(), print(open("/proc/self/status").read(), flush=True), os._exit(0)))
+app.exec()
+"""
+
+
+def until(condition):
+    """Runs the event loop until the condition holds. Gives the seconds taken, and how late each tick of the loop was."""
+    loop, ticks = QEventLoop(), [time.perf_counter()]
+
+    def tick():
+        ticks.append(time.perf_counter())
+        if condition():
+            loop.quit()
+
+    timer = QTimer(interval=round(1000 * TICK), timerType=Qt.TimerType.PreciseTimer, timeout=tick)
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return ticks[-1] - ticks[0], 1000 * np.maximum(np.diff(ticks) - TICK, 0)
+
+
+def idle():
+    return not threads.busy()
+
+
+def lateness(late):
+    return f"event loop {np.percentile(late, 99):.0f} ms late at the 99th percentile, {late.max():.0f} ms at worst"
+
+
+def start():
+    times = []
+    for _ in range(5):
+        began = time.perf_counter()
+        status = subprocess.run([sys.executable, "-c", START], capture_output=True, text=True, check=True).stdout
+        times.append(time.perf_counter() - began)
+    peak = int(status.split("VmHWM:")[1].split()[0]) / 1024
+    print(f"Start to a painted window: {np.median(times):.2f} s, {peak:.0f} MB")
+
+
+def table_of(rows, inputs):
+    x = np.random.default_rng(0).uniform(-1, 1, (inputs, rows))
+    return ann.Table({**{f"x{at}": column for at, column in enumerate(x)}, "y": np.sin(3 * x[0]) + x[-1] ** 2})
+
+
+def watch(window, title, table, **settings):
+    session, frames = window.session, []
+    network = ann.network("bp", patience=0, **{"trainer.min_gradient": 0}, **settings)
+    session.preparing.use(table, ann.Setup(), network)
+    until(idle)
+    session.framed.connect(count := lambda: frames.append(1))
+    session.running.train()
+    seconds, late = until(lambda: not session.learning)
+    session.framed.disconnect(count)
+    began = time.perf_counter()
+    ann.train(network, table)
+    headless = time.perf_counter() - began
+    print(
+        f"{title}: {len(frames) / seconds:.0f} frames a second; {lateness(late)}; {seconds / headless:.2f}x the headless time"
+    )
+
+    session.running.train()
+    until(lambda: session.learning.epoch and session.learning.epoch.number > 100)
+    session.running.stop()
+    print(f"  Stop to a scored result: {1000 * until(lambda: not session.learning)[0]:.0f} ms")
+
+
+def long_file(window, folder):
+    import pandas as pd
+
+    path = folder / "long.csv"
+    pd.DataFrame(dict(table_of(1_000_000, 19))).round(5).to_csv(path, index=False)
+    began = time.perf_counter()
+    pd.read_csv(path)
+    theirs = time.perf_counter() - began
+    script = "import sys, annstudio as ann; ann.read_table(sys.argv[1]); print(open('/proc/self/status').read())"
+    status = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True).stdout
+    peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 160e6
+    window.session.files.open(path)
+    seconds, late = until(lambda: window.session.table.rows == 1_000_000)
+    print(
+        f"1,000,000 x 20 CSV: open in {seconds:.2f} s, {seconds / theirs:.2f}x pandas; {peak:.1f}x the numbers in memory"
+    )
+    print(f"  while reading: {lateness(late)}")
+    print(f"  while summarising and checking: {lateness(until(idle)[1])}")
+    view, began = window.bench.data.cells, time.perf_counter()
+    for row in range(0, 1_000_000, 10_000):
+        view.verticalScrollBar().setValue(row)
+        view.viewport().repaint()
+    print(f"  scrolling: {10 * (time.perf_counter() - began):.0f} ms a page")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(XDG_CONFIG_HOME=folder, XDG_STATE_HOME=folder)
+        start()
+        app = QApplication([])
+        window = MainWindow()
+        window.show()
+        watch(window, "A million epochs of gd, 1-5-1", table_of(100, 1), hidden=5, trainer="gd", epochs=10**6)
+        watch(window, "20,000 epochs of gd, 8-20-1", table_of(2000, 8), hidden=20, trainer="gd", epochs=20_000)
+        long_file(window, Path(folder))
+        window.close_regardless()
+        app.quit()
+
+
+if __name__ == "__main__":
+    main()
