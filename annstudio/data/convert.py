@@ -1,6 +1,9 @@
 """Turns any mapping of names to columns (lists, arrays, a pandas DataFrame) into a Table."""
 
 import datetime
+import re
+from collections.abc import Iterator
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -8,8 +11,12 @@ import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError
-from annstudio.core.table import Table, texts, uniquely_named
+from annstudio.core.table import Table, cell_text, texts, uniquely_named
 from annstudio.core.text import msg
+
+_NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14}|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?", re.ASCII)
+"""Without leading zeros or endless digits, which mark a code."""
+_MOST_NUMBERED_LABELS = 20
 
 
 def as_table(source: Any) -> Table:
@@ -18,7 +25,8 @@ def as_table(source: Any) -> Table:
     if not hasattr(source, "items"):
         raise DataError(
             msg(
-                "A table must map column names to columns, but this is a {kind}. To open a file, use read_table.",
+                "A table must map column names to columns, as a dict or a DataFrame does, but this is a {kind}. "
+                "To open a file, use read_table.",
                 kind=type(source).__name__,
             )
         )
@@ -39,44 +47,69 @@ def as_table(source: Any) -> Table:
 
 
 def _column(name: str, cells: Any) -> Array:
+    if isinstance(cells, Iterator | np.ma.MaskedArray):
+        cells = list(cells) if isinstance(cells, Iterator) else cells.tolist()
     # A plain list stays as objects, or numpy would turn [1, "a"] into text unseen.
     column = np.atleast_1d(np.asarray(cells, dtype=None if hasattr(cells, "dtype") else object))
-    if column.ndim > 1:
-        raise DataError(msg("“{name}” must be a single column of values.", name=name))
-    if column.dtype.kind == "O":
-        column = _from_objects(name, column.tolist())
+    if column.ndim > 1 or column.dtype.kind in "cV":
+        raise _not_a_column(name)
+    if column.dtype.kind == "m":
+        column = column / np.timedelta64(1, "s")
+    elif column.dtype.kind not in "biufM":
+        try:
+            column = _from_objects(name, column.tolist())
+        except OverflowError as error:
+            raise DataError(msg("“{name}” holds a number too large to work with. Rescale it.", name=name)) from error
     if column.dtype.kind in "biuf":
         column = column.astype(np.float64)
         column[np.isinf(column)] = np.nan
-    elif column.dtype.kind not in "MO":
-        column = texts(cell.strip() for cell in column.astype(str).tolist())
     return column
 
 
 def _from_objects(name: str, cells: list[Any]) -> Array:
-    if {type(cell) for cell in cells} <= {int, float, bool, type(None)}:
+    kinds = set(map(type, cells))
+    if kinds <= {int, float, bool, type(None)}:
         return np.array(cells, dtype=float)
-    cells = [None if _is_blank(cell) else cell for cell in cells]
-    filled = [cell for cell in cells if cell is not None]
-    others = [cell for cell in filled if not isinstance(cell, Real | np.bool_)]
-    if not others:
+    if any(issubclass(kind, list | tuple | dict | set | np.ndarray | complex) for kind in kinds):
+        raise _not_a_column(name)
+    cells = [cell.strip() or None if isinstance(cell, str) else _plain(cell) for cell in cells]
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {float, bool}:
         return np.array(cells, dtype=float)
-    if all(isinstance(cell, datetime.date | np.datetime64) for cell in filled):
-        return np.array([cell.replace(tzinfo=None) if hasattr(cell, "tzinfo") else cell for cell in cells], "M8[ms]")
-    if 2 * len(others) < len(filled):
+    if all(issubclass(kind, datetime.date | np.datetime64) for kind in kinds):
+        return np.array(cells, "M8[ms]")
+    words = [cell for cell in dict.fromkeys(cells) if cell is not None and not isinstance(cell, float)]
+    odd = next((word for word in words if not (isinstance(word, str) and _NUMBER.fullmatch(word))), None)
+    # Numbers that came as text, as from csv.reader, are numbers. A few whole ones are labels, as their quotes say.
+    if odd is None and (float in kinds or len(words) > _MOST_NUMBERED_LABELS or "." in "".join(words)):
+        return np.array([np.nan if cell is None else float(cell) for cell in cells])
+    if float in kinds and 2 * sum(isinstance(cell, float) for cell in cells) > len(cells) - cells.count(None):
         raise DataError(
             msg(
                 "“{name}” holds numbers, but row {row} has “{text}”. Give a number there, or None for a blank.",
                 name=name,
-                row=cells.index(others[0]) + 1,
-                text=str(others[0]),
+                row=cells.index(odd) + 1,
+                text=str(odd),
             )
         )
-    return texts("" if cell is None else str(cell).strip() for cell in cells)
+    return texts("" if cell is None else cell_text(cell) if isinstance(cell, float) else cell for cell in cells)
 
 
-def _is_blank(cell: Any) -> bool:
-    if isinstance(cell, str):
-        return not cell.strip()
+def _plain(cell: Any) -> Any:
+    """None for a blank, a float for any number, seconds for a duration, and UTC for a time with a zone."""
     # pandas' NA is neither equal nor unequal to itself, so anything but a plain "equal" means blank.
-    return cell is None or str(cell == cell) != "True"
+    if cell is None or str(cell == cell) != "True":
+        return None
+    if isinstance(cell, bool | np.bool_):
+        return bool(cell)
+    if isinstance(cell, datetime.timedelta | np.timedelta64):
+        return float(np.timedelta64(cell) / np.timedelta64(1, "s"))
+    if isinstance(cell, Real | Decimal):
+        return float(cell)
+    if isinstance(cell, datetime.datetime) and cell.tzinfo:
+        return cell.astimezone(datetime.UTC).replace(tzinfo=None)
+    return cell.decode(errors="replace").strip() if isinstance(cell, bytes) else cell
+
+
+def _not_a_column(name: str) -> DataError:
+    return DataError(msg("“{name}” must be a single column of numbers, dates or text.", name=name))

@@ -1,7 +1,7 @@
 """A table made ready for learning: split into parts, then coded by what the training rows alone show."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,16 +10,19 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.errors import DataError
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, blanks, is_text
-from annstudio.core.text import Message, counted, msg
+from annstudio.core.text import Message, counted, msg, percent
 from annstudio.data.coding import CategoryCode, Coding, NumberCode
-from annstudio.data.roles import Roles
+from annstudio.data.hints import class_like, give_aways
+from annstudio.data.roles import CONSTANT, Roles, not_an_input
 from annstudio.data.setup import Setup
 from annstudio.data.split import (
     DEFAULT_SHARE,
     FEWEST_TO_SPLIT,
     PART_NAMES,
+    distinct,
     fingerprints,
     hold_out,
+    mixed,
     row_mask,
     stated_parts,
 )
@@ -76,6 +79,19 @@ class Part(Samples):
         return Part(self.x[rows], self.t[rows], self.table, self.rows[rows], [column[rows] for column in self.actual])
 
 
+class _Notes:
+    """The notes that a dataset was given, then its warnings, which are only looked for once somebody reads them."""
+
+    def __set__(self, dataset: "Dataset", notes: Iterable[Message]) -> None:
+        vars(dataset)["_notes"] = tuple(notes)
+
+    def __get__(self, dataset: "Dataset | None", _: type) -> tuple[Message, ...]:
+        if dataset is None:
+            return ()
+        # Notes that come back from a file have the warnings among them already.
+        return tuple({str(note): note for note in (*vars(dataset)["_notes"], *dataset.leaks)}.values())
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     roles: Roles
@@ -83,7 +99,25 @@ class Dataset:
     targets: Coding
     parts: Mapping[str, Part]
     """"train", and those of "validation" and "test" that have rows."""
-    notes: tuple[Message, ...]
+    notes: _Notes = _Notes()
+
+    @cached_property
+    def leaks(self) -> tuple[Message, ...]:
+        """Reasons why a score may be better than the network: give-away columns, and test rows that it has seen."""
+        train, test = self.parts["train"], self.parts.get("test")
+        found = list(give_aways(train.table, train.rows, self.inputs, self.targets))
+        if test is not None:
+            few = test.take(thinned(len(test.rows), 1000))
+            # Rows that differ in their targets or their first inputs need no closer look.
+            alike = train.take(np.flatnonzero(np.isin(_prints(train, 3), _prints(few, 3))))
+            if (share := float(np.isin(_prints(few), _prints(alike)).mean())) > 0.5:
+                found.append(
+                    msg(
+                        "{share} of the test rows are also training rows, so the test says little about new rows.",
+                        share=percent(share),
+                    )
+                )
+        return tuple(found)
 
     @cached_property
     def problem(self) -> Problem:
@@ -145,8 +179,14 @@ def prepare(table: Table, setup: Setup, roles: Roles, plan: Plan) -> Dataset:
         usable &= ~blanks(table[name])
     if left_out := int(np.sum(~usable)):
         names = [name for name in needed if blanks(table[name]).any()]
-        one, many = "{n} row is left out: it is blank in {names}.", "{n} rows are left out: they are blank in {names}."
-        notes.append(counted(left_out, one, many, names=names))
+        notes.append(
+            counted(
+                left_out,
+                "{n} row is left out: it is blank in {names}.",
+                "{n} rows are left out: they are blank in {names}.",
+                names=names,
+            )
+        )
 
     sources: dict[str, tuple[Table, Indices]] = {
         part: (table, np.flatnonzero(mask)) for part, mask in _split(table, setup, roles, plan, usable).items()
@@ -158,18 +198,46 @@ def prepare(table: Table, setup: Setup, roles: Roles, plan: Plan) -> Dataset:
         raise DataError(msg("No rows are left for training. Hold fewer out, or fill in the blanks."))
 
     inputs, targets = plan.codings or _fit_codings(table, sources["train"][1], setup, roles, plan)
+    if plan.tests and setup.inputs is None and any(code.low < code.high for code in inputs.codes):
+        # Roles came before the split. A column that varies only in held-out rows must not shape the network.
+        notes += [not_an_input(code.name, CONSTANT) for code in inputs.codes if code.low == code.high]
+        inputs = Coding(tuple(code for code in inputs.codes if code.low < code.high))
+        roles = replace(roles, inputs=tuple(inputs.names))
     parts = {}
     for part in PART_NAMES:
         if part in sources and (coded := _coded(part, *sources[part], inputs, targets, notes)).rows.size:
             parts[part] = coded
+    if "train" not in parts:
+        raise DataError(msg("No row has a class that the network knows. Train a new network on this table."))
+    if plan.tests and setup.task is None:
+        for code, values in zip(targets.codes, parts["train"].actual, strict=True):
+            notes += class_like(code.name, values) if isinstance(code, NumberCode) else []
     return Dataset(roles, inputs, targets, parts, tuple(notes))
 
 
+def fitted_alike(dataset: Dataset, fill: str) -> bool:
+    """Whether the training rows have the ranges and middles that the codes record, as those that they came from do."""
+    train = dataset.parts["train"]
+    for coding in (dataset.inputs, dataset.targets):
+        for code, values in zip(coding.codes, coding.read(train.table), strict=True):
+            if isinstance(code, NumberCode):
+                own = values[train.rows]
+                again = NumberCode.fit(code.name, own[np.isfinite(own)], "none", fill, (-1, 1))
+                if (again.low, again.high, again.fill) != (code.low, code.high, code.fill):
+                    return False
+    return True
+
+
+def _prints(part: Part, inputs: int | None = None) -> Array:
+    return mixed([*part.t.T, *part.x.T[:inputs]], np.arange(len(part.rows)))
+
+
 def _split(table: Table, setup: Setup, roles: Roles, plan: Plan, usable: Array) -> dict[str, Array]:
-    masks = {part: mask & usable for part, mask in stated_masks(table, setup).items()}
-    free = usable & ~np.logical_or.reduce([*masks.values(), np.zeros(table.rows, bool)])
-    if not masks.get("validation", free).any() and plan.validates:
-        masks.pop("validation", None)
+    masks = stated_masks(table, setup)
+    held = np.logical_or.reduce([*masks.values(), np.zeros(table.rows, bool)])
+    if "validation" in masks and not masks["validation"].any() and plan.validates and setup.validation_rows is None:
+        del masks["validation"]
+    masks, free = {part: mask & usable for part, mask in masks.items()}, usable & ~held
     wishes = {
         "test": (setup.test, setup.test_rows, plan.tests),
         "validation": (setup.validation, setup.validation_rows, plan.validates),
@@ -179,25 +247,35 @@ def _split(table: Table, setup: Setup, roles: Roles, plan: Plan, usable: Array) 
         for part, (share, given, wanted) in wishes.items()
         if given is None and part not in masks and (share or (share is None and wanted))
     }
-    if sum(share or DEFAULT_SHARE for share in shares.values()) >= 1:
+    if (spare := 1 - sum(share or 0 for share in shares.values())) <= 0:
         raise DataError(msg("The test and validation shares leave no rows for training. Lower them."))
     rows = np.flatnonzero(free)
     if shares and rows.size:
-        by_column = bool(setup.split_by) and stated_parts(table, table.require(setup.split_by or "")) is None
-        columns = [table.require(setup.split_by or "")] if by_column else [*roles.inputs, *roles.targets]
-        groups = fingerprints(table, columns, rows)
-        enough = (len(rows) if by_column else len(np.unique(groups))) >= FEWEST_TO_SPLIT
-        wanted_shares = [share or DEFAULT_SHARE * enough for share in shares.values()]
-        counts = [max(int(share * usable.sum() + 0.5), int(share > 0)) for share in wanted_shares]
-        stratified = plan.classes and setup.split == "random" and not by_column
-        strata = table.labels(next(iter(plan.classes)))[0][rows] if stratified else np.zeros(len(rows), np.intp)
+        column = table.require(setup.split_by) if setup.split_by else None
+        by_column = column is not None and stated_parts(table, column) is None
+        groups = fingerprints(table, [column], rows) if column and by_column else _copies(table, roles, plan, rows)
+        enough = (len(rows) if by_column else distinct(groups)) >= FEWEST_TO_SPLIT
+        total = len(rows) + held.sum()
+        usual = min(DEFAULT_SHARE, spare * len(rows) / total / 3) * enough
+        counts = [max(int((share or usual) * total + 0.5), int(bool(share))) for share in shares.values()]
         shuffled = setup.split == "random"
+        stratified = plan.classes and shuffled and not by_column
+        strata = table.labels(next(iter(plan.classes)))[0][rows] if stratified else np.zeros(len(rows), np.intp)
         order = np.random.default_rng(setup.seed).permutation(len(rows)) if shuffled else np.arange(len(rows))[::-1]
         for part, chosen in zip(shares, hold_out(groups, strata, order, counts), strict=True):
             masks[part] = np.zeros(table.rows, bool)
             masks[part][rows[chosen]] = True
             free = free & ~masks[part]
     return {"train": free, **masks}
+
+
+def _copies(table: Table, roles: Roles, plan: Plan, rows: Indices) -> Array:
+    """A number for each row, equal where rows must stay in one part."""
+    by_inputs = fingerprints(table, roles.inputs, rows)
+    # Held out alone, all the rows of one class would leave the same inputs teaching only the other classes.
+    if len(plan.classes) == len(roles.targets) and distinct(by_inputs) >= FEWEST_TO_SPLIT:
+        return by_inputs
+    return mixed([by_inputs, fingerprints(table, roles.targets, rows)], np.arange(len(rows)))
 
 
 def _fit_codings(table: Table, rows: Indices, setup: Setup, roles: Roles, plan: Plan) -> tuple[Coding, Coding]:
@@ -215,7 +293,10 @@ def _fit_codings(table: Table, rows: Indices, setup: Setup, roles: Roles, plan: 
 
 
 def _coded(part: str, table: Table, rows: Indices, inputs: Coding, targets: Coding, notes: list[Message]) -> Part:
-    answers = targets.read(table)
+    try:
+        answers, values = targets.read(table), inputs.read(table)
+    except DataError as error:
+        raise DataError(msg("{part} rows: {error}", part=PART_NAMES[part], error=error.message)) from error
     for code, column in zip(targets.codes, answers, strict=True):
         # A class that training lacks can be tested, and counts as wrong; it cannot be learnt from.
         keeps_unknown = part == "test" and isinstance(code, CategoryCode)
@@ -230,9 +311,8 @@ def _coded(part: str, table: Table, rows: Indices, inputs: Coding, targets: Codi
                 )
             )
             rows = rows[~lost]
-    values = inputs.read(table)
     if filled := [
-        code.name for code, read in zip(inputs.codes, values, strict=True) if not np.isfinite(read[rows]).all()
+        code.name for code, read in zip(inputs.codes, values, strict=True) if (~np.isfinite(read))[rows].any()
     ]:
         notes.append(
             msg("{part} rows: blank or unknown cells were filled in for {names}.", part=PART_NAMES[part], names=filled)

@@ -9,19 +9,25 @@ import numpy as np
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.errors import DataError
 from annstudio.core.progress import checkpoint
-from annstudio.core.table import Table, is_date, is_text
+from annstudio.core.table import Table, is_date, is_number, is_text
 from annstudio.core.text import Message, msg
 
 MOST_CLASSES = 1000
 _MOST_CATEGORIES = 500
 _TOO_FEW_TO_TELL = 5
+_CLASSES_OF_ONE_ROW = 50
+_GLANCE = 50
 _IDENTIFIER = re.compile(
-    r"(.*[ _.-])?id|(sample|serial|row|record|case|patient|student|order)[ _.-]*(id|no\.?|num|number|#)"
+    r"(.*[ _.-])?id|(?-i:.*[a-z]I[dD])"
+    r"|(sample|serial|row|record|case|patient|student|order)[ _.-]*(id|no\.?|num|number|#)"
     r"|no\.?|#|index|idx|row|unnamed: 0|.*(编号|序号|学号|工号|样本号)",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"comments?|notes?|remarks?|description|备注|说明|注释", re.IGNORECASE)
 CONSTANT = msg("it never changes")
+_EMPTY = msg("it is empty")
+_ONE_VALUE = msg("it holds one value, and blanks")
+_IDENTIFIES = msg("it identifies the rows")
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,9 @@ def last_usable(table: Table, rows: Indices, among: Sequence[str]) -> tuple[str,
     notes: list[Message] = []
     for name in reversed(among):
         reason = uselessness(table, name, rows, counting=False)
-        if reason in (None, CONSTANT):
+        # A short table of patterns may well have one row for each class.
+        labels = reason is _IDENTIFIES and is_text(table[name]) and len(rows) <= _CLASSES_OF_ONE_ROW
+        if reason in (None, CONSTANT, _ONE_VALUE) or (labels and not _IDENTIFIER.fullmatch(name.strip())):
             return name, notes
         notes.append(msg("“{name}” is not the target: {reason}.", name=name, reason=reason))
     raise DataError(msg("No column looks like a target. Choose the one to predict."))
@@ -53,33 +61,45 @@ def useful_inputs(table: Table, rows: Indices, among: Sequence[str]) -> tuple[tu
     reasons = {name: uselessness(table, name, rows) for name in among}
     inputs = tuple(name for name in among if reasons[name] is None)
     if not inputs:
-        varying = tuple(name for name in among if reasons[name] is not CONSTANT and _filled(table, name, rows).size)
+        varying = tuple(name for name in among if reasons[name] not in (CONSTANT, _ONE_VALUE, _EMPTY))
         inputs = varying or tuple(among)
-    return inputs, [
-        msg("“{name}” is not an input: {reason}.", name=name, reason=reasons[name])
-        for name in among
-        if name not in inputs
-    ]
+    used = set(inputs)
+    return inputs, [not_an_input(name, reason) for name, reason in reasons.items() if reason and name not in used]
+
+
+def not_an_input(name: str, reason: Message) -> Message:
+    return msg("“{name}” is not an input: {reason}.", name=name, reason=reason)
 
 
 def uselessness(table: Table, name: str, rows: Indices, counting: bool = True) -> Message | None:
     """Why a column would only mislead a network, or None. With `counting`, 1, 2, 3, ... is taken for row numbers."""
     checkpoint()
-    column, filled = table[name], _filled(table, name, rows)
+    column, identifier = table[name], _IDENTIFIER.fullmatch(name.strip())
+    if is_number(column) and not identifier and len(rows) > _GLANCE:
+        # The first rows nearly always show that a column of numbers neither stands still nor counts.
+        first = column[rows[:_GLANCE]]
+        if first.min() < first.max() and np.any(first - rows[:_GLANCE] != first[0] - rows[0]):
+            return None
+    filled = _filled(table, name, rows)
     if not filled.size:
-        return msg("it is empty")
+        return _EMPTY
     if filled.min() == filled.max():
-        return CONSTANT
+        return CONSTANT if len(filled) == len(rows) else _ONE_VALUE
     if is_date(column):
         return msg("it holds dates")
     if len(rows) < _TOO_FEW_TO_TELL:
         return None
     if is_text(column):
         return _useless_text(name, table.labels(name)[1], filled, len(rows))
-    if counting and len(filled) == len(rows) and filled[0] - rows[0] in (0, 1) and np.ptp(filled - rows) == 0:
+    if (
+        counting
+        and len(filled) == len(rows)
+        and (start := filled[0] - rows[0]) in (0, 1)
+        and np.all(filled - rows == start)
+    ):
         return msg("it numbers the rows")
-    if _IDENTIFIER.fullmatch(name.strip()) and is_whole(filled) and len(np.unique(filled)) > 0.3 * len(filled):
-        return msg("it identifies the rows")
+    if identifier and is_whole(filled) and len(np.unique(filled)) > 0.3 * len(filled):
+        return _IDENTIFIES
     return None
 
 
@@ -100,7 +120,11 @@ def is_class(table: Table, name: str, rows: Indices, task: str | None) -> bool:
     classes = len(np.unique(filled))
     if classes == 1:
         raise DataError(msg("“{name}” has only one class, so there is nothing to tell apart.", name=name))
-    if classes > MOST_CLASSES or (classes > 20 and not is_whole(filled)) or classes > max(50, len(filled) / 2):
+    if (
+        classes > MOST_CLASSES
+        or (classes > 20 and not is_whole(filled))
+        or classes > max(_CLASSES_OF_ONE_ROW, len(filled) / 2)
+    ):
         raise DataError(
             msg(
                 "“{name}” has {n} different values, too many to be classes. "
@@ -127,10 +151,12 @@ def _filled(table: Table, name: str, rows: Indices) -> Array:
 
 
 def _useless_text(name: str, labels: list[str], codes: Indices, rows: int) -> Message | None:
-    used = np.unique(codes)
+    used = np.flatnonzero(np.bincount(codes))
     wordy = np.mean([len(labels[code]) for code in used[:100]]) > 25
     if _REMARK.fullmatch(name.strip()) or (wordy and 2 * len(codes) < rows):
         return msg("it is free text")
-    if len(used) == rows or len(used) > min(_MOST_CATEGORIES, max(20, len(codes) / 2)):
-        return msg("it identifies the rows")
+    if len(used) == rows or len(used) > max(20, len(codes) / 2):
+        return msg("it is free text") if wordy else _IDENTIFIES
+    if len(used) > _MOST_CATEGORIES:
+        return msg("it has more than {n} different labels", n=_MOST_CATEGORIES)
     return None

@@ -1,6 +1,6 @@
 """Dividing rows into training, validation and test parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -23,6 +23,8 @@ _PART_WORDS = {
 
 def stated_parts(table: Table, column: str) -> dict[str, Array] | None:
     """Row masks, if the column spells out each row's part."""
+    if not is_text(table[column]):
+        return None
     codes, labels = table.labels(column)
     spelt = {
         part: [code for code, label in enumerate(labels) if folded(label) in words]
@@ -35,16 +37,29 @@ def stated_parts(table: Table, column: str) -> dict[str, Array] | None:
 
 def fingerprints(table: Table, columns: Sequence[str], rows: Indices) -> Array:
     """A number for each row, equal where the rows are equal in these columns."""
-    mixed = np.zeros(len(rows), np.uint64)
-    for name in columns:
+    return mixed((table.labels(name)[0] if is_text(table[name]) else table[name] for name in columns), rows)
+
+
+def mixed(columns: Iterable[Array], rows: Indices) -> Array:
+    """The fingerprints of columns of numbers or dates."""
+    prints = np.zeros(len(rows), np.uint64)
+    for column in columns:
         checkpoint()
-        column = table[name]
-        values = table.labels(name)[0][rows] if is_text(column) else column[rows]
-        mixed ^= (values + 0.0 if values.dtype.kind == "f" else values.astype(np.int64)).view(np.uint64)
-        mixed ^= mixed >> 32
-        mixed *= 0x9E3779B97F4A7C15
-        mixed ^= mixed >> 29
-    return mixed
+        values = column[rows]
+        if values.dtype.kind == "f":
+            # Zeros and blanks each have more than one bit pattern.
+            values += 0.0
+            values[np.isnan(values)] = np.nan
+        prints ^= (values if values.dtype.kind == "f" else values.astype(np.int64)).view(np.uint64)
+        prints ^= prints >> 32
+        prints *= 0x9E3779B97F4A7C15
+    return prints
+
+
+def distinct(values: Array) -> int:
+    """How many different values there are. Sorting is several times faster here than np.unique's hashing."""
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))
 
 
 def hold_out(groups: Array, strata: Indices, order: Indices, counts: Sequence[int]) -> list[Array]:
@@ -52,23 +67,32 @@ def hold_out(groups: Array, strata: Indices, order: Indices, counts: Sequence[in
 
     A group stays whole, every stratum gives the same share, and every stratum keeps a group for training.
     """
-    _, first, member, sizes = np.unique(groups[order], return_index=True, return_inverse=True, return_counts=True)
-    stratum = strata[order][first]
-    queue = np.lexsort((first, stratum))
+    leaders = _leaders(groups[order])
+    first = np.flatnonzero(leaders == np.arange(len(order)))
+    sizes, stratum = np.bincount(leaders)[first], strata[order[first]]
+    queue = np.argsort(stratum, kind="stable")
     progress = np.empty(len(sizes))
     for own in np.split(queue, np.flatnonzero(np.diff(stratum[queue])) + 1):
         progress[own] = (np.cumsum(sizes[own]) - sizes[own] / 2) / sizes[own].sum()
         progress[own[-1]] = np.inf
-    queue = np.lexsort((first, progress))[: np.isfinite(progress).sum()]
+    queue = np.argsort(progress, kind="stable")[: np.isfinite(progress).sum()]
     masks = []
     for count in counts:
         taken = max(int(np.sum(np.cumsum(sizes[queue]) - sizes[queue] / 2 <= count)), 1) if count else 0
-        chosen = np.zeros(len(sizes), bool)
-        chosen[queue[:taken]] = True
+        chosen = np.zeros(len(order), bool)
+        chosen[first[queue[:taken]]] = True
         queue = queue[taken:]
         masks.append(np.empty(len(order), bool))
-        masks[-1][order] = chosen[member]
+        masks[-1][order] = chosen[leaders]
     return masks
+
+
+def _leaders(groups: Array) -> Indices:
+    """For each row, the position of the first row of its group."""
+    if distinct(groups) == len(groups):
+        return np.arange(len(groups))
+    _, first, member = np.unique(groups, return_index=True, return_inverse=True)
+    return first[member]
 
 
 def row_mask(given: Array, table: Table) -> Array:

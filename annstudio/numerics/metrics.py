@@ -27,9 +27,12 @@ def regression_scores(actual: Array, predicted: Array) -> dict[str, float]:
 
 
 def correlation(first: Array, second: Array) -> float:
-    if np.ptp(first) == 0 or np.ptp(second) == 0:
+    if first.min() == first.max() or second.min() == second.max():
         return math.nan
-    return float(np.corrcoef(first / abs(first).max(), second / abs(second).max())[0, 1])
+    first, second = first / abs(first).max(), second / abs(second).max()
+    first, second = first - first.mean(), second - second.mean()
+    lengths = math.sqrt(first @ first) * math.sqrt(second @ second)
+    return float(np.clip(first @ second / lengths, -1, 1))
 
 
 def confusion(actual: Indices, predicted: Indices, classes: int) -> Array:

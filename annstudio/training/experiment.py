@@ -2,20 +2,24 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from annstudio.core.arrays import Weights
+from annstudio.core.arrays import Weights, thinned
 from annstudio.core.errors import DataError, SettingError
+from annstudio.core.limits import require_memory
 from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.convert import as_table
-from annstudio.data.dataset import Dataset, prepare
+from annstudio.data.dataset import Dataset, Plan, Problem, Samples, fitted_alike, prepare
+from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
-from annstudio.networks import kind_of
+from annstudio.data.split import row_mask
+from annstudio.networks import kind_of, kinds
 from annstudio.networks.base import Network
 from annstudio.training.model import Model
 from annstudio.training.result import Result
@@ -23,6 +27,9 @@ from annstudio.training.run import Outcome, Run, Watch
 from annstudio.training.tasks import handler_of
 
 Start = Model | Mapping[str, Any] | None
+
+_QUICK_CELLS = 2_000_000
+_SAMPLE_ROWS = 2000
 
 
 class Experiment:
@@ -33,7 +40,12 @@ class Experiment:
         self._previous = start if isinstance(start, Model) else None
         self._weights = _starting_weights(network, start)
         self.dataset = self._prepare()
-        self.cautions = network.check(self.dataset.problem)
+        self.cautions = list(network.check(self.dataset.problem))
+        drawn = "test" in self.dataset.parts and setup.test_rows is None
+        if self._previous and drawn and not fitted_alike(self.dataset, setup.fill):
+            self.cautions.append(
+                msg("These are not the rows that it was first trained on, so it may have seen some test rows before.")
+            )
 
     def run(self) -> Run:
         previous = self._previous.network if self._previous else None
@@ -57,13 +69,40 @@ class Experiment:
             setup = replace(setup, inputs=inputs, targets=targets or setup.targets, task=task, seed=model.seed)
         roles = handler.roles(self.network, self.table, setup)
         plan = handler.plan(self.network, self.table, setup, roles)
-        return prepare(
-            self.table, setup, roles, replace(plan, codings=(model.inputs, model.targets)) if model else plan
-        )
+        if model:
+            plan = replace(plan, codings=(model.inputs, model.targets))
+        if is_long(self.table):
+            # Only the size is judged here. Any other objection waits for the real rows.
+            with suppress(DataError, SettingError):
+                self.network.check(outline(self.table, setup, roles, plan))
+        return prepare(self.table, setup, roles, plan)
+
+
+def is_long(table: Table) -> bool:
+    """Whether preparing it takes long enough for an outline to pay."""
+    return table.rows > 5 * _SAMPLE_ROWS and table.rows * len(table) > _QUICK_CELLS
+
+
+def outline(table: Table, setup: Setup, roles: Roles, plan: Plan) -> Problem:
+    """A problem of about the size that this table will give, worked out from a sample. Its rows are all the same."""
+    rows = thinned(table.rows, _SAMPLE_ROWS)
+    held: dict[str, Any] = {}
+    for part, given in (("test", setup.test_rows), ("validation", setup.validation_rows)):
+        if given is not None:
+            held[f"{part}_rows"] = given.take(slice(1)) if isinstance(given, Table) else row_mask(given, table)[rows]
+    problem = prepare(table.take(rows), replace(setup, **held), roles, plan).problem
+    count = problem.rows * table.rows // len(rows)
+    require_memory(
+        count * problem.inputs,
+        msg("Coding {rows} rows as {units} numbers each", rows=count, units=problem.inputs),
+        msg("Use fewer rows, or leave out the columns with many categories."),
+    )
+    x, t = (np.broadcast_to(side[0], (count, side.shape[1])) for side in (problem.train.x, problem.train.t))
+    return replace(problem, train=Samples(x, t))
 
 
 def train(
-    network: Network | str,
+    network: Network | type[Network] | str,
     table: Any,
     *,
     targets: Iterable[str] | str | None = None,
@@ -73,7 +112,7 @@ def train(
     validation: Any = None,
     scaling: str | None = None,
     start: Start = None,
-    seed: int = 0,
+    seed: int | None = 0,
     split: str = "random",
     split_by: str | None = None,
     fill: str = "median",
@@ -88,31 +127,46 @@ def train(
         inputs=_names(inputs),
         task=task,
         scaling=scaling,
-        seed=seed,
+        seed=0 if seed is None else seed,
         split=split,
         split_by=split_by,
         fill=fill,
         **_held_out("test", test),
         **_held_out("validation", validation),
     )
-    experiment = Experiment(
-        network if isinstance(network, Network) else kind_of(network)(), as_table(table), setup, start
-    )
+    experiment = Experiment(_network(network), as_table(table), setup, start)
     for caution in experiment.cautions:
         warnings.warn(str(caution), stacklevel=2)
     return experiment.train()
 
 
-def _names(given: Iterable[str] | str | None) -> tuple[str, ...] | None:
-    return None if given is None else (given,) if isinstance(given, str) else tuple(map(str, given))
+def _network(given: Any) -> Network:
+    if isinstance(given, str):
+        return kind_of(given)()
+    if isinstance(given, type) and given in kinds().values():
+        return given()
+    if not isinstance(given, Network):
+        raise SettingError(msg('Give the network first and the table second, as in train(network("bp"), table).'))
+    return given
+
+
+def _names(given: Any) -> tuple[str, ...] | None:
+    if given is None:
+        return None
+    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
 
 
 def _held_out(part: str, given: Any) -> dict[str, Any]:
     if given is None or isinstance(given, Real | str):
-        return {part: given}
+        return {part: 0 if given is False else given}
     # A pandas Series has items too, but it is one column, and so a mask.
-    is_table = hasattr(given, "items") and getattr(given, "ndim", 2) == 2
-    return {f"{part}_rows": as_table(given) if is_table else np.asarray(given)}
+    if hasattr(given, "items") and getattr(given, "ndim", 2) == 2:
+        if not (table := as_table(given)).rows:
+            raise DataError(msg("The table given as {part} has no rows. To hold none out, give 0.", part=part))
+        return {f"{part}_rows": table}
+    cells = np.asarray(given, dtype=None if hasattr(given, "dtype") else object)
+    truths = cells.dtype == object and set(map(type, cells.flat)) <= {bool, np.bool_}
+    return {f"{part}_rows": cells.astype(bool) if truths else cells.copy()}
 
 
 def _starting_weights(network: Network, start: Start) -> Weights | None:
@@ -131,7 +185,9 @@ def _starting_weights(network: Network, start: Start) -> Weights | None:
     try:
         weights = {name: np.asarray(array, dtype=float) for name, array in start.items()}
     except (AttributeError, TypeError, ValueError) as error:
-        raise SettingError(msg("start must be a model, or a mapping from names to arrays of numbers.")) from error
+        raise SettingError(
+            msg("start must be a model, such as result.model, or a mapping from names to arrays of numbers.")
+        ) from error
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise SettingError(msg("The starting weights must all be finite numbers."))
     return weights

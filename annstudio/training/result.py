@@ -64,8 +64,10 @@ class Result:
     @cached_property
     def verdict(self) -> Verdict:
         judged = self.assessment.verdict
-        if self.outcome.stop is DIVERGED:
+        if self.stop_reason == DIVERGED.code:
             advice = msg("Diverged: lower the rate. The weights from before it blew up were kept.")
+            if not self.history.rows:
+                advice = msg("The numbers are too large to train on as they are. Turn scaling on.")
             return Verdict("bad", (advice, *judged.sentences[:1]))
         remarks = self.model.network.remarks(self.model.weights, self.dataset.problem)
         return Verdict(judged.tone, (*judged.sentences, *remarks, *self.cautions))
@@ -104,8 +106,23 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """What was left out or filled in when the table was prepared."""
-        return [str(note) for note in self.dataset.notes]
+        """What was left out, filled in or noticed when the table was prepared, and what the scores leave out."""
+        return [str(note) for note in (*self.dataset.notes, *self.score_notes)]
+
+    @property
+    def score_notes(self) -> list[Message]:
+        parts = self.dataset.parts.values()
+        return [
+            counted(
+                zeros,
+                "MAPE leaves out {n} row where “{name}” is 0.",
+                "MAPE leaves out {n} rows where “{name}” is 0.",
+                name=name,
+            )
+            for at, name in enumerate(self.dataset.targets.names)
+            if "mape" in self.scores.get("train", {}).get(name, ())
+            and (zeros := sum(int((part.actual[at] == 0).sum()) for part in parts))
+        ]
 
     def scene(self, options: Options) -> Scene:
         model = self.model

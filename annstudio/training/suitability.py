@@ -1,30 +1,49 @@
 """Which kinds cannot work on a table, and why."""
 
+from contextlib import suppress
+
 from annstudio.core.arrays import thinned
-from annstudio.core.errors import AnnError
+from annstudio.core.errors import AnnError, DataError, SettingError
 from annstudio.core.table import Table
 from annstudio.core.text import Message
-from annstudio.data.dataset import Problem
+from annstudio.data.dataset import Problem, prepare
 from annstudio.data.setup import Setup
 from annstudio.networks import kinds
-from annstudio.networks.base import Task
-from annstudio.training.experiment import Experiment
+from annstudio.networks.base import Network, Task
+from annstudio.training.experiment import is_long, outline
+from annstudio.training.tasks import handler_of
 
 _MOST_CELLS = 2_000_000
 
 
 def objections(table: Table, setup: Setup) -> dict[str, Message]:
     """By key, the reason for each kind that its default settings would refuse."""
-    if setup.test_rows is None and setup.validation_rows is None and table.rows * len(table) > _MOST_CELLS:
-        table = table.take(thinned(table.rows, max(1000, _MOST_CELLS // len(table))))
-    problems: dict[Task, Problem] = {}
+    problems: dict[Task, list[Problem]] = {}
     found = {}
     for key, kind in kinds().items():
         try:
-            if kind.task in problems:
-                kind().check(problems[kind.task])
-            else:
-                problems[kind.task] = Experiment(kind(), table, setup).dataset.problem
+            if kind.task not in problems:
+                problems[kind.task] = _problems(kind(), table, setup)
+            rows, *outlines = problems[kind.task]
+            for size in outlines:
+                with suppress(DataError, SettingError):
+                    kind().check(size)
+            kind().check(rows)
         except AnnError as error:
             found[key] = error.message
     return found
+
+
+def _problems(network: Network, table: Table, setup: Setup) -> list[Problem]:
+    """The problem itself. For a long table, a sample of it and then an outline of its full size."""
+    handler = handler_of(network)
+    roles = handler.roles(network, table, setup)
+    plan = handler.plan(network, table, setup, roles)
+    outlines = []
+    if is_long(table):
+        # A sample may lack a rare class, which is no objection to the table.
+        with suppress(DataError):
+            outlines.append(outline(table, setup, roles, plan))
+    if outlines and setup.test_rows is None and setup.validation_rows is None:
+        table = table.take(thinned(table.rows, max(1000, _MOST_CELLS // len(table))))
+    return [prepare(table, setup, roles, plan).problem, *outlines]

@@ -25,15 +25,15 @@ class Supervised(Handler):
     def roles(self, network: Network, table: Table, setup: Setup) -> Roles:
         rows = open_rows(table, setup)
         inputs = None if setup.inputs is None else named(table, setup.inputs)
-        free = [name for name in table if not setup.split_by or name != table.require(setup.split_by)]
+        divider = table.require(setup.split_by) if setup.split_by else None
         notes: list[Message] = []
         if setup.targets is None:
-            target, notes = last_usable(table, rows, [name for name in free if name not in (inputs or ())])
+            target, notes = last_usable(table, rows, _others(table, divider, *(inputs or ())))
             targets: tuple[str, ...] = (target,)
         else:
             targets = named(table, setup.targets)
         if inputs is None:
-            inputs, left_out = useful_inputs(table, rows, [name for name in free if name not in targets])
+            inputs, left_out = useful_inputs(table, rows, _others(table, divider, *targets))
             notes += left_out
         return Roles(inputs, targets, notes=tuple(notes))
 
@@ -54,9 +54,12 @@ class Supervised(Handler):
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
         targets = trained.targets
         blank = np.isnan(outputs).any(axis=1)
+        # An input far past anything seen can overflow, and its row carries a warning already.
+        with np.errstate(over="ignore", invalid="ignore"):
+            decoded = targets.decode(outputs)
         main = []
         further: list[tuple[str, Array]] = []
-        for code, head, values in zip(targets.codes, targets.heads, targets.decode(outputs), strict=True):
+        for code, head, values in zip(targets.codes, targets.heads, decoded, strict=True):
             values = np.where(blank, np.nan, values)
             if not isinstance(code, CategoryCode):
                 main.append((code.name, values))
@@ -83,3 +86,8 @@ class Supervised(Handler):
 
 class ClassifyOnly(Supervised):
     task = Task.CLASSIFY
+
+
+def _others(table: Table, *taken: str | None) -> list[str]:
+    spoken_for = set(taken)
+    return [name for name in table if name not in spoken_for]

@@ -28,10 +28,24 @@ def guess(problem: Problem, head: Head) -> Predictor:
     return lambda x: np.tile(mean, (len(x), 1))
 
 
+def lines(problem: Problem, x: Array) -> list[Array]:
+    """What the linear model answers to `x`, for each head. One solution serves all the targets that are numbers."""
+    numbers = [head for head in problem.heads if not head.classes]
+    if len(numbers) < 2:
+        return [linear(problem, head)(x) for head in problem.heads]
+    together = _fitted(problem, problem.train.t[:, [head.start for head in numbers]], 0)(x)
+    columns = iter(together.T[:, :, None])
+    return [linear(problem, head)(x) if head.classes else next(columns) for head in problem.heads]
+
+
 def linear(problem: Problem, head: Head) -> Predictor:
     """Least squares for a number, and logistic regression for classes."""
-    x, t = problem.train.x, problem.train.t[:, head.units]
-    if not head.classes and problem.inputs <= 500:
+    return _fitted(problem, problem.train.t[:, head.units], head.classes)
+
+
+def _fitted(problem: Problem, t: Array, classes: int) -> Predictor:
+    x, width = problem.train.x, t.shape[1]
+    if not classes and problem.inputs <= 500:
         with threads_for(0):
             weights, bias = least_squares(x, t)
         return lambda rows: rows @ weights.T + bias
@@ -40,9 +54,9 @@ def linear(problem: Problem, head: Head) -> Predictor:
     rows = thinned(len(x), max(2000, min(10_000, _MOST_NUMBERS // problem.inputs)))
     centre, spread = x[rows].mean(axis=0), x[rows].std(axis=0)
     spread[spread == 0] = np.inf
-    transfer = TRANSFERS["purelin" if not head.classes else "logsig" if head.classes == 2 else "softmax"]
-    layers = Layers((problem.inputs, head.width), transfer, [(slice(0, head.width), transfer)])
-    loss = losses.cross_entropy if head.classes else losses.squared
+    transfer = TRANSFERS["purelin" if not classes else "logsig" if classes == 2 else "softmax"]
+    layers = Layers((problem.inputs, width), transfer, [(slice(0, width), transfer)])
+    loss = losses.cross_entropy if classes else losses.squared
     objective = LayerObjective(layers, [loss], (x[rows] - centre) / spread, t[rows], decay=0.5 / len(rows))
     flat = np.zeros(layers.count)
     with threads_for(0):

@@ -1,0 +1,115 @@
+"""What a careful colleague would point out in the training rows before anyone trusts a score."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices, thinned
+from annstudio.core.progress import checkpoint
+from annstudio.core.table import Table
+from annstudio.core.text import Message, counted, msg
+from annstudio.data.coding import CategoryCode, Code, Coding
+from annstudio.data.roles import is_whole
+from annstudio.numerics.metrics import correlation
+
+_MOST_ROWS = 2000
+_MOST_PAIRS = 10_000
+_FEWEST_ROWS = 10
+_ENOUGH_ROWS = 30
+_MOST_CODES = 12
+
+
+def class_like(name: str, values: Array) -> list[Message]:
+    """A hint, if a target that is predicted as a number holds only a few whole numbers, each many times."""
+    if len(np.unique(values[:200])) > _MOST_CODES or not is_whole(values):
+        return []
+    distinct = np.unique(values)
+    if not 3 <= len(distinct) <= _MOST_CODES or len(values) < max(_ENOUGH_ROWS, 5 * len(distinct)):
+        return []
+    hint = msg(
+        "“{name}” holds only {n} different whole numbers, and is predicted as a number. "
+        "If they stand for classes, classify it.",
+        name=name,
+        n=len(distinct),
+    )
+    return [hint]
+
+
+def give_aways(table: Table, rows: Indices, inputs: Coding, targets: Coding) -> Iterator[Message]:
+    """For each target, the inputs that tell it almost perfectly on their own."""
+    # A lone input is meant to tell the target, and so are those of a network that reproduces its inputs.
+    if len(inputs.codes) < 2 or not targets.codes or set(inputs.names) == set(targets.names):
+        return
+    sample = rows[thinned(len(rows), max(200, min(_MOST_ROWS, 500_000 // len(inputs.codes))))]
+    # Shuffled, or a table sorted by class would look orderly wherever an input has ties.
+    sample = np.random.default_rng(0).permutation(sample)
+    columns = [column[sample] for column in inputs.read(table)]
+    for target, answers in list(zip(targets.codes, targets.read(table), strict=True))[
+        : _MOST_PAIRS // len(columns) + 1
+    ]:
+        truth = answers[sample]
+        names = [
+            f"“{code.name}”" for code, x in zip(inputs.codes, columns, strict=True) if _tells(code, x, target, truth)
+        ]
+        if names:
+            yield counted(
+                len(names),
+                "{names} alone gives “{target}” away. "
+                "Unless it will be known when you predict, leave it out: it flatters the score.",
+                "Each of {names} gives “{target}” away. "
+                "Unless they will be known when you predict, leave them out: they flatter the score.",
+                names=names,
+                target=target.name,
+            )
+
+
+def _tells(code: Code, x: Array, target: Code, y: Array) -> bool:
+    checkpoint()
+    known = np.isfinite(x)
+    if known.sum() < max(_FEWEST_ROWS, len(x) / 2):
+        return False
+    x, y = x[known], y[known]
+    if x.min() == x.max() or y.min() == y.max():
+        return False
+    if isinstance(target, CategoryCode):
+        return _tells_class(x, y.astype(np.intp), isinstance(code, CategoryCode))
+    if isinstance(code, CategoryCode):
+        return _explained(x.astype(np.intp), y) > 0.99
+    straight = correlation(x, y) ** 2
+    if len(x) < _ENOUGH_ROWS or straight < 0.1:
+        return straight > 0.9999
+    # Ranks see through a logarithm, and are not fooled by a few huge values that both columns share.
+    ranked = correlation(_ranks(x), _ranks(y)) ** 2
+    return ranked > 0.9999 or (straight > 0.96 and ranked > 0.8)
+
+
+def _tells_class(x: Array, classes: Indices, coded: bool) -> bool:
+    """Sorted by a give-away, neighbouring rows hardly ever differ in class."""
+    order = np.argsort(x, kind="stable")
+    x, classes = x[order] / abs(x).max(), classes[order]
+    steps, changes = np.diff(x), np.diff(classes) != 0
+    counts = np.bincount(classes)
+    by_chance, borders = 1 - np.sum((counts / len(x)) ** 2), np.count_nonzero(counts) - 1
+    if coded or np.count_nonzero(steps) <= max(_MOST_CODES - 1, borders):
+        expected = by_chance * np.sum(steps == 0)
+        return bool(expected >= 6 and changes[steps == 0].sum() <= 0.02 * expected)
+    expected = by_chance * len(x) - borders
+    if expected < 12 or changes.sum() - borders > 0.02 * expected:
+        return False
+    # Classes that lie well apart are an easy task. Classes that touch were cut from this very column.
+    touching = float(steps[changes].max() / np.ptp(x)) <= max(0.02, 4 / len(x))
+    return bool(touching or _explained(classes, x) > 0.99)
+
+
+def _explained(groups: Indices, values: Array) -> float:
+    """The share of the variance that lies between the groups, adjusted for their number."""
+    values, sizes = values / abs(values).max(), np.bincount(groups)
+    if (spare := len(values) - np.count_nonzero(sizes)) < _FEWEST_ROWS:
+        return 0.0
+    within = values - (np.bincount(groups, values) / np.maximum(sizes, 1))[groups]
+    return float(1 - within @ within / spare / values.var(ddof=1))
+
+
+def _ranks(values: Array) -> Array:
+    _, member, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[member]
