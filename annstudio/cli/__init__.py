@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from annstudio.cli import example, inspect, networks, predict, train
 from annstudio.core.errors import AnnError
+from annstudio.core.text import tr
 
 COMMANDS = {"networks": networks, "inspect": inspect, "train": train, "predict": predict, "example": example}
 
@@ -36,6 +37,10 @@ def run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (OSError, MemoryError) as error:
+        # A full disk behind a redirection, or a machine with less memory than the stated limits assume.
+        print(f"annstudio: {str(error) or tr('There is not enough memory. Use fewer rows.')}", file=sys.stderr)
+        return 2
     return 0
 
 

@@ -12,6 +12,9 @@ from annstudio.core.table import Table
 from annstudio.core.text import Text, msg
 from annstudio.data.reading import read_table
 
+_MOST_LAID_OUT = 500
+"""Longer tables are only aligned: wrapping ten thousand rows takes seconds."""
+
 
 def declare_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a table: CSV, text, a workbook or a .mat file")
@@ -48,7 +51,13 @@ def print_json(content: Mapping[str, Any]) -> None:
 
 
 def print_table(headers: Sequence[Text], rows: Iterable[Sequence[Text]]) -> None:
-    from rich import box, console, table, text
+    from rich import box, cells, console, table, text
+
+    if len(rows := list(rows)) > _MOST_LAID_OUT:
+        lines = [[str(cell) for cell in row] for row in (headers, *rows)]
+        widths = [max(map(cells.cell_len, column)) for column in zip(*lines, strict=True)]
+        print(*("   ".join(map(cells.set_cell_size, line, widths)).rstrip() for line in lines), sep="\n")
+        return
 
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for header in headers:

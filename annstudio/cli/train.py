@@ -40,7 +40,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     network = kind_of(arguments.key)().changed(assignments(arguments.set))
     if arguments.output:
-        require_writable(arguments.output, keep=[arguments.data])
+        require_writable(arguments.output, keep=filter(None, [arguments.data, arguments.test, arguments.validation]))
     table = read_data(arguments)
     experiment = Experiment(network, table, _setup(arguments), load(arguments.start) if arguments.start else None)
     tell([*table.messages, *experiment.dataset.notes, *experiment.cautions])
@@ -50,8 +50,9 @@ def run(arguments: argparse.Namespace) -> None:
         save_csv(result.table, arguments.output)
     elif arguments.output:
         save(result.model, arguments.output)
+    tell(result.score_notes)
     if arguments.json:
-        print_json(_content(result))
+        print_json(_content(result, table.notes))
     else:
         print_result(result)
 
@@ -82,7 +83,7 @@ def _setup(arguments: argparse.Namespace) -> Setup:
     return Setup(**given)
 
 
-def _content(result: Result) -> dict[str, Any]:
+def _content(result: Result, reading_notes: list[str]) -> dict[str, Any]:
     model = result.model
     return {
         "network": model.network.key,
@@ -97,7 +98,8 @@ def _content(result: Result) -> dict[str, Any]:
         "scores": result.scores,
         "beats_baseline": result.beats_baseline,
         "verdict": str(result.verdict),
-        "notes": result.notes,
+        "tone": result.verdict.tone,
+        "notes": [*reading_notes, *result.notes],
     } | (
         {}
         if result.table is None
