@@ -243,15 +243,19 @@ class Coding:
     def decode(self, coded: Array) -> list[Array]:
         return [code.decode(coded[:, head.units]) for code, head in zip(self.codes, self.heads, strict=True)]
 
-    def doubts(self, table: Table, values: Sequence[Array]) -> Iterator[tuple[Array, Message]]:
+    def doubts(self, values: Sequence[Array]) -> Iterator[tuple[Array, Message]]:
         """The rows whose answer deserves a warning, for each cause."""
-        for code, column, read in zip(self.codes, self.columns_in(table), values, strict=True):
+        for code, read in zip(self.codes, values, strict=True):
             yield np.isnan(read), msg("{name} is blank, so {fill} was used", name=code.name, fill=code.shown(code.fill))
             ends = {"low": code.shown(code.low), "high": code.shown(code.high)}
             yield (
                 code.far_out(read),
                 msg("{name} is far outside the training range, {low} to {high}", name=code.name, **ends),
             )
+
+    def refusals(self, table: Table, values: Sequence[Array]) -> Iterator[tuple[Array, Message]]:
+        """The rows that get no answer, for each cell that cannot be used."""
+        for code, column, read in zip(self.codes, self.columns_in(table), values, strict=True):
             if (rows := np.flatnonzero(np.isinf(read))).size:
                 codes, labels = table.labels(column)
                 rows = rows[np.argsort(codes[rows], kind="stable")]

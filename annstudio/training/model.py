@@ -11,7 +11,7 @@ from annstudio.core.errors import DataError
 from annstudio.core.table import Table, uniquely_named
 from annstudio.core.text import Message, counted, msg, tr
 from annstudio.data.convert import as_table
-from annstudio.networks.base import Trained
+from annstudio.networks.base import Task, Trained
 from annstudio.training.assessment import Verdict
 from annstudio.training.tasks import handler_of
 from annstudio.training.tasks.base import Answers
@@ -60,7 +60,9 @@ class Model(Trained):
         for column in values:
             outputs[np.isinf(column)] = np.nan
         answers = handler_of(self.network).answers(self, x, outputs)
-        warnings = _warnings(table.rows, [*self.inputs.doubts(table, values), *answers.doubts])
+        # To a memory a blank is a cell to complete, not one to fill in, so its task words those warnings itself.
+        doubts = () if self.network.task is Task.MEMORY else self.inputs.doubts(values)
+        warnings = _warnings(table.rows, [*self.inputs.refusals(table, values), *doubts, *answers.doubts])
         return Answers(answers.main, [("warning", warnings), *answers.further], prefix=answers.prefix)
 
     def __repr__(self) -> str:

@@ -1,0 +1,1 @@
+"""Networks that store patterns, and recall one from a damaged or partial copy."""
