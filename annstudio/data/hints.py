@@ -1,6 +1,6 @@
 """What a careful colleague would point out in the training rows before anyone trusts a score."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
 from annstudio.core.text import Message, counted, msg
-from annstudio.data.coding import CategoryCode, Code, Coding
+from annstudio.data.coding import CategoryCode, Code, Coding, NumberCode
 from annstudio.data.roles import is_whole
 from annstudio.numerics.metrics import correlation
 
@@ -17,6 +17,8 @@ _MOST_PAIRS = 10_000
 _FEWEST_ROWS = 10
 _ENOUGH_ROWS = 30
 _MOST_CODES = 12
+_PAIRED_INPUTS = range(5, 200)
+"""With fewer inputs, a formula of two of them is likely to be the very thing that is to be learnt."""
 
 
 def class_like(name: str, values: Array) -> list[Message]:
@@ -36,7 +38,7 @@ def class_like(name: str, values: Array) -> list[Message]:
 
 
 def give_aways(table: Table, rows: Indices, inputs: Coding, targets: Coding) -> Iterator[Message]:
-    """For each target, the inputs that tell it almost perfectly on their own."""
+    """For each target, the inputs that tell it almost perfectly on their own, and a pair that it is computed from."""
     # A lone input is meant to tell the target, and so are those of a network that reproduces its inputs.
     if len(inputs.codes) < 2 or not targets.codes or set(inputs.names) == set(targets.names):
         return
@@ -48,10 +50,8 @@ def give_aways(table: Table, rows: Indices, inputs: Coding, targets: Coding) -> 
         : _MOST_PAIRS // len(columns) + 1
     ]:
         truth = answers[sample]
-        names = [
-            f"“{code.name}”" for code, x in zip(inputs.codes, columns, strict=True) if _tells(code, x, target, truth)
-        ]
-        if names:
+        named = {f"“{code.name}”": (code, x) for code, x in zip(inputs.codes, columns, strict=True)}
+        if names := [name for name, (code, x) in named.items() if _tells(code, x, target, truth)]:
             yield counted(
                 len(names),
                 "{names} alone gives “{target}” away. "
@@ -61,6 +61,36 @@ def give_aways(table: Table, rows: Indices, inputs: Coding, targets: Coding) -> 
                 names=names,
                 target=target.name,
             )
+        if isinstance(target, NumberCode) and len(columns) in _PAIRED_INPUTS and len(sample) >= _ENOUGH_ROWS:
+            numbers = {
+                name: x for name, (code, x) in named.items() if isinstance(code, NumberCode) and name not in names
+            }
+            if pair := _formula(numbers, truth):
+                yield msg(
+                    "{first} and {second} together give “{target}” exactly. "
+                    "If one was worked out from it, leave that one out: it flatters the score.",
+                    first=pair[0],
+                    second=pair[1],
+                    target=target.name,
+                )
+
+
+def _formula(columns: Mapping[str, Array], y: Array) -> tuple[str, str] | None:
+    """Two columns of which y is a weighted sum or, seen through logarithms, a product or a ratio."""
+    names = [name for name, x in columns.items() if np.isfinite(x).mean() > 0.9]
+    values = np.array([*(columns[name] for name in names), y])
+    values = values[:, np.isfinite(values).all(axis=0)]
+    if len(names) < 2 or values.shape[1] < _ENOUGH_ROWS:
+        return None
+    # A constant column, or the logarithm of one that is not positive, gives NaN and so matches nothing.
+    with np.errstate(all="ignore"):
+        for scaled in (values / abs(values).max(axis=1, keepdims=True), np.log(values)):
+            matrix = np.corrcoef(scaled)
+            own, mutual = matrix[-1, :-1], matrix[:-1, :-1]
+            explained = (own[:, None] ** 2 + own**2 - 2 * np.outer(own, own) * mutual) / (1 - mutual**2)
+            if (found := np.argwhere((explained > 0.99999) & (mutual**2 < 0.9999))).size:
+                return names[found[0, 0]], names[found[0, 1]]
+    return None
 
 
 def _tells(code: Code, x: Array, target: Code, y: Array) -> bool:
@@ -90,7 +120,7 @@ def _tells_class(x: Array, classes: Indices, coded: bool) -> bool:
     steps, changes = np.diff(x), np.diff(classes) != 0
     counts = np.bincount(classes)
     by_chance, borders = 1 - np.sum((counts / len(x)) ** 2), np.count_nonzero(counts) - 1
-    if coded or np.count_nonzero(steps) <= max(_MOST_CODES - 1, borders):
+    if coded or np.count_nonzero(steps) <= max(_MOST_CODES - 1, int(borders)):
         expected = by_chance * np.sum(steps == 0)
         return bool(expected >= 6 and changes[steps == 0].sum() <= 0.02 * expected)
     expected = by_chance * len(x) - borders

@@ -56,6 +56,13 @@ def test_no_false_alarm(table):
     assert not leaks(table)
 
 
+@pytest.mark.parametrize("derived", [Y - np.exp(A), Y / np.exp(A)])
+def test_a_column_that_was_worked_out_from_the_target(derived):
+    table = {"plan": np.exp(A), "derived": derived, "b": B, "noise": NOISE, "square": B**2, "y": Y}
+    assert "“plan” and “derived” together give “y” exactly" in leaks(table)
+    assert not leaks(table, inputs=["plan", "derived"])
+
+
 def test_only_training_rows_are_judged():
     held = np.arange(300) >= 100
     assert leaks({"a": A, "leak": np.where(held, NOISE, Y), "y": Y}, test=held)
@@ -97,8 +104,10 @@ def test_real_files(real_data):
     def notes(name, target=None):
         return " ".join(ann.train("linear", ann.read_table(real_data / name), targets=target).notes)
 
-    assert "“plant_demand_mgd” alone gives" in notes("fort_collins_daily_water_weather.csv", "water_demand_mgd")
+    water = notes("fort_collins_daily_water_weather.csv", "water_demand_mgd")
+    assert "“plant_demand_mgd” alone gives" in water
+    assert "“actual_projected_demand_ratio” together" in water
     assert "classify it" in notes("winequality-red.csv")
     assert "classify it" in notes("optdigits.tra")
     for name in ("concrete.csv", "iris.csv", "ENB2012_data.xlsx", "benchmark/yacht.csv", "benchmark/cancer1.csv"):
-        assert "away" not in notes(name)
+        assert " give" not in notes(name)
