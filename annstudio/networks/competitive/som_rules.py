@@ -1,0 +1,72 @@
+"""How a self-organising map learns and is measured. The neighbourhood is h = exp(−d² / 2σ²), d being grid distance."""
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices
+from annstudio.numerics.blocks import row_blocks
+from annstudio.numerics.compiled import compiled
+from annstudio.numerics.lattice import Lattice
+
+_WORTH_SINGLE_PRECISION = 10**6
+
+
+class Matcher:
+    """Rows prepared once for the search of their nearest cells, which is nearly all of a map's work."""
+
+    def __init__(self, x: Array, cells: int, exact: bool = False) -> None:
+        self._origin = x.mean(axis=0)
+        own = x - self._origin
+        self._unit = max(float(own.max()), float(-own.min())) or 1.0
+        single = not exact and len(x) * cells > _WORTH_SINGLE_PRECISION
+        self._rows = np.ones((len(x), x.shape[1] + 1), np.float32 if single else np.float64)
+        np.divide(own, self._unit, out=self._rows[:, :-1])
+        self._lengths = np.einsum("ij,ij->i", own, own) / self._unit**2
+
+    def match(self, w: Array, runners_up: Indices | None = None) -> tuple[Indices, Array]:
+        """Each row's nearest cell and its distance. `runners_up` is filled with the second nearest, for its length."""
+        own = (w - self._origin) / self._unit
+        terms = np.vstack([-2 * own.T, np.einsum("ij,ij->i", own, own)]).astype(self._rows.dtype)
+        winners, squares = np.empty(len(self._rows), np.intp), self._lengths.copy()
+        for rows in row_blocks(len(winners), len(w), 2**17):
+            scores = self._rows[rows] @ terms
+            winners[rows] = best = scores.argmin(axis=1)
+            own_cells = np.arange(len(best)), best
+            squares[rows] += scores[own_cells]
+            if runners_up is not None and (wanted := len(runners_up[rows])):
+                scores[own_cells] = np.inf
+                runners_up[rows] = scores[:wanted].argmin(axis=1)
+        return winners, self._unit * np.sqrt(np.maximum(squares, 0))
+
+
+def map_errors(w: Array, x: Array, lattice: Lattice) -> tuple[float, float]:
+    """The mean distance to the nearest cell, and the share of rows whose two nearest cells do not touch."""
+    second = np.empty(len(x), np.intp)
+    first, distances = Matcher(x, len(w), exact=True).match(w, second)
+    return float(distances.mean()), float(np.mean(~lattice.touching(first, second)))
+
+
+def batch_step(w: Array, sums: Array, wins: Array, lattice: Lattice, radius: float) -> None:
+    """wᵢ = Σⱼ hᵢⱼ sumⱼ / Σⱼ hᵢⱼ winsⱼ. A cell out of reach of every winner stays."""
+    blurred = lattice.blurred(np.column_stack([sums, wins]), radius)
+    np.divide(blurred[:, :-1], blurred[:, -1:], out=w, where=blurred[:, -1:] > 0)
+
+
+@compiled
+def online_pass(w: Array, x: Array, order: Indices, places: Array, rate: float, radius: float) -> None:
+    """For each row, every cell moves by Δw = α·h·(p − w), with h taken from the nearest cell."""
+    cells, inputs = w.shape
+    for row in order:
+        winner, least = 0, np.inf
+        for cell in range(cells):
+            square = 0.0
+            for i in range(inputs):
+                square += (x[row, i] - w[cell, i]) ** 2
+            if square < least:
+                winner, least = cell, square
+        for cell in range(cells):
+            apart = (places[cell, 0] - places[winner, 0]) ** 2 + (places[cell, 1] - places[winner, 1]) ** 2
+            # Beyond six radii, h is under 2e-8.
+            if apart <= 36 * radius**2:
+                step = rate * np.exp(-apart / (2 * radius**2)) if apart else rate
+                for i in range(inputs):
+                    w[cell, i] += step * (x[row, i] - w[cell, i])
