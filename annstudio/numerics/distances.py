@@ -1,10 +1,16 @@
 """Distances between rows and centres, as one matrix product, and the k-means that builds on them."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
 from annstudio.numerics.blocks import row_blocks
+
+_TILE_CENTRES = 256
+_UNDERFLOWING = 1e-200
 
 
 class Centres:
@@ -18,9 +24,30 @@ class Centres:
 
     def squared_distances(self, x: Array) -> Array:
         """rows x centres"""
-        rows = x - self._origin
-        squares = np.column_stack([rows, np.ones(len(rows)), np.einsum("ij,ij->i", rows, rows)]) @ self._terms
+        squares = self._extended(x) @ self._terms
         return np.maximum(squares, 0, out=squares)
+
+    def weighted_means(self, x: Array, values: Array, lift: Array | float) -> Array:
+        """For each row, the mean of `values` (centres x columns) under the weights exp(lift − ‖p − c‖²)."""
+        terms = -self._terms
+        terms[-2] += lift
+        values = np.column_stack([values, np.ones(len(values))])
+        sums = np.zeros((len(x), values.shape[1]))
+        for block in row_blocks(len(x), _TILE_CENTRES):
+            rows, own = self._extended(x[block]), sums[block]
+            for first in range(0, len(values), _TILE_CENTRES):
+                tile = slice(first, first + _TILE_CENTRES)
+                net = rows @ terms[:, tile]
+                own += np.exp(net, out=net) @ values[tile]
+            # Far from every centre all weights vanish, so there they are measured against the largest.
+            if (far := ~((own[:, -1] > _UNDERFLOWING) & (own[:, -1] < np.inf))).any():
+                net = rows[far, :-1] @ terms[:-1]
+                own[far] = np.exp(net - net.max(axis=1, keepdims=True)) @ values
+        return sums[:, :-1] / sums[:, -1:]
+
+    def _extended(self, x: Array) -> Array:
+        rows = x - self._origin
+        return np.column_stack([rows, np.ones(len(rows)), np.einsum("ij,ij->i", rows, rows)])
 
 
 def nearest(x: Array, centres: Array) -> tuple[Indices, Array]:
@@ -52,17 +79,20 @@ def spread_out_rows(x: Array, count: int, rng: np.random.Generator) -> Array:
     return x[chosen]
 
 
-def k_means(x: Array, count: int, rng: np.random.Generator, passes: int = 50) -> Array:
-    """Lloyd's rule. A centre that wins nothing moves to the row that is served worst."""
-    centres = spread_out_rows(x, count, rng)
-    for _ in range(passes):
+def lloyd_passes(x: Array, centres: Array) -> Iterator[Array]:
+    """The centres after each pass, until they rest. One that wins nothing moves to the row that is served worst."""
+    while True:
         checkpoint()
         winners, squares = nearest(x, centres)
-        sums, wins = sums_by(winners, x, count)
+        sums, wins = sums_by(winners, x, len(centres))
         moved = sums / np.maximum(wins, 1)[:, None]
         if (idle := np.flatnonzero(wins == 0)).size:
             moved[idle] = x[np.resize(np.argsort(-squares), len(idle))]
         if np.array_equal(moved, centres):
-            break
-        centres = moved
-    return centres
+            return
+        yield (centres := moved)
+
+
+def k_means(x: Array, count: int, rng: np.random.Generator, passes: int = 50) -> Array:
+    centres = spread_out_rows(x, count, rng)
+    return [centres, *islice(lloyd_passes(x, centres), passes)][-1]

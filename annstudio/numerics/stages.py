@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, Indices
 from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.distances import Centres
 from annstudio.numerics.transfer import TRANSFERS
+
+ALONE = -1
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Affine:
 
 @dataclass(frozen=True)
 class Distance:
-    """n = −(b ‖s·(p − c)‖)². Then exp makes radial units, softmax normalised ones, and compet a competitive layer."""
+    """n = k − (b ‖s·(p − c)‖)². Then exp makes radial units, softmax normalised ones, and compet a winner."""
 
     weights: Array
     """The centres c, units x inputs."""
@@ -33,6 +35,8 @@ class Distance:
     """b, for all units or for each."""
     stretch: Array | float = 1.0
     """s, for all inputs or for each."""
+    lift: Array | float = 0.0
+    """k, for all units or for each: the logarithm of how many rows a unit stands for."""
 
     @cached_property
     def _centres(self) -> Centres:
@@ -41,7 +45,20 @@ class Distance:
     def __call__(self, rows: Array) -> Array:
         net = self._centres.squared_distances(rows * self.stretch)
         net *= -np.square(self.sharpness)
+        if np.ndim(self.lift) or self.lift:
+            net += self.lift
         return net
+
+
+@dataclass(frozen=True)
+class Product:
+    """n = p[left] · p[right]. Where right is ALONE, p[left] passes unchanged."""
+
+    left: Indices
+    right: Indices
+
+    def __call__(self, rows: Array) -> Array:
+        return rows[:, self.left] * np.where(self.right == ALONE, 1, rows[:, self.right])
 
 
 @dataclass(frozen=True)
@@ -60,11 +77,16 @@ class Activate:
         return outputs
 
 
-Stage = Affine | Distance | Activate
+Stage = Affine | Distance | Product | Activate
 
 
 def forward(stages: Sequence[Stage], x: Array) -> Array:
     """Pass rows through the stages, a block at a time, so that memory does not grow with rows x units."""
+    match stages:
+        case [Distance() as near, Activate("softmax", None), Affine() as out] if not np.ndim(near.sharpness):
+            # A unit for each stored row makes these three the whole cost, and together they fit the cache.
+            scale = near.sharpness * near.stretch
+            return Centres(near.weights * scale).weighted_means(x * scale, out.weights.T, near.lift) + out.bias
     widest = max((len(stage.weights) for stage in stages if isinstance(stage, Affine | Distance)), default=1)
     outputs = []
     for block in row_blocks(max(len(x), 1), widest):

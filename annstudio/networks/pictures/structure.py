@@ -1,13 +1,27 @@
 """The network itself, read from its stages: a diagram, and the weights as tables."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from annstudio.core.arrays import Array
 from annstudio.core.figures import Choice, Diagram, Options, Page, Picture, Sheet, Units
-from annstudio.core.text import Text, msg
+from annstudio.core.text import Message, Text, msg
 from annstudio.networks.base import Trained
-from annstudio.numerics.stages import Activate, Affine, Distance
+from annstudio.numerics.stages import ALONE, Activate, Affine, Distance, Product
+
+_MOST_COLUMNS = 40
+_RADIAL_TITLES: dict[str, Text] = {"exp": "radbas", "softmax": "radbasn"}
+
+
+@dataclass
+class _Layer:
+    """A stage with weights, the products that feed it if any do, and the column that it makes."""
+
+    stage: Affine | Distance
+    products: Product | None
+    units: Units
 
 
 def diagram_picture(trained: Trained) -> Picture:
@@ -15,46 +29,104 @@ def diagram_picture(trained: Trained) -> Picture:
 
 
 def diagram(trained: Trained) -> Diagram:
-    columns = [Units(msg("inputs"), len(trained.inputs.units), names=trained.inputs.units)]
+    return Diagram([_inputs(trained), *(layer.units for layer in _layers(trained))])
+
+
+def _inputs(trained: Trained) -> Units:
+    return Units(msg("inputs"), len(trained.inputs.units), names=trained.inputs.units)
+
+
+def _layers(trained: Trained) -> list[_Layer]:
+    layers: list[_Layer] = []
+    products, before = None, len(trained.inputs.units)
     for stage in trained.stages:
-        if isinstance(stage, Affine | Distance):
-            columns.append(Units("purelin", len(stage.weights), stage.weights))
-        elif isinstance(stage, Activate) and stage.transfer != "purelin":
-            columns[-1] = replace(columns[-1], title=stage.transfer)
-    if columns[-1].count == len(trained.targets.units):
-        columns[-1] = replace(columns[-1], names=trained.targets.units)
-    return Diagram(columns)
+        if isinstance(stage, Product):
+            products = stage
+        elif not isinstance(stage, Activate):
+            title = msg("quadratic") if products else msg("distance") if isinstance(stage, Distance) else "purelin"
+            incoming = stage.weights @ _factors(products, before) if products else stage.weights
+            layers.append(_Layer(stage, products, Units(title, len(incoming), incoming)))
+            products, before = None, len(incoming)
+        elif stage.transfer != "purelin" and layers:
+            titles = _RADIAL_TITLES if isinstance(layers[-1].stage, Distance) else {}
+            layers[-1].units = replace(layers[-1].units, title=titles.get(stage.transfer, stage.transfer))
+    if layers and before == len(trained.targets.units):
+        layers[-1].units = replace(layers[-1].units, names=trained.targets.units)
+    return layers
+
+
+def _factors(products: Product, units: int) -> Array:
+    """products x units: whether a unit is a factor of a product."""
+    return (products.left[:, None] == np.arange(units)) | (products.right[:, None] == np.arange(units))
 
 
 def weights_page(trained: Trained, options: Options) -> Page:
     """One table at a time, since a layer can be wide."""
-    layers = [stage for stage in trained.stages if isinstance(stage, Affine)]
-    titles = [msg("Hidden layer {n}", n=number) for number in range(1, len(layers))] + [msg("Output layer")]
-    chosen = Choice.of(options, "layer", msg("Layer"), titles)
-
-    def names(column: Units) -> list[Text]:
-        return list(column.names) or [msg("unit {n}", n=number + 1) for number in range(column.count)]
+    layers = _layers(trained)
+    chosen = Choice.of(options, "layer", msg("Layer"), [_title(layers, at) for at in range(len(layers))])
 
     def draw() -> Sheet:
-        before, own = diagram(trained).columns[chosen.value : chosen.value + 2]
         layer = layers[chosen.value]
-        return Sheet(
-            [*names(before), msg("bias")],
-            [*layer.weights.T, layer.bias],
-            names(own),
-            digits=6,
-            caption=msg("These weights act on the coded and scaled values."),
-            controls=[chosen],
-        )
+        before = _names(layers[chosen.value - 1].units if chosen.value else _inputs(trained))
+        if isinstance(layer.stage, Distance):
+            return replace(_centres(layer.stage, before, layer.units), controls=[chosen])
+        return replace(_sums(layer.stage, _terms(layer.products, before), _names(layer.units)), controls=[chosen])
 
     return Page(msg("Weights"), [Picture(msg("Weights"), draw), Picture(msg("Scaling"), lambda: _scaling(trained))])
 
 
+def _title(layers: Sequence[_Layer], at: int) -> Message:
+    if isinstance(layers[at].stage, Distance):
+        return msg("Centres") if layers[at].units.title in _RADIAL_TITLES.values() else msg("Prototypes")
+    return msg("Output layer") if at == len(layers) - 1 else msg("Hidden layer {n}", n=at + 1)
+
+
+def _names(column: Units) -> list[Text]:
+    return list(column.names) or [msg("unit {n}", n=number + 1) for number in range(column.count)]
+
+
+def _terms(products: Product | None, names: list[Text]) -> list[Text]:
+    if products is None:
+        return names
+    return [
+        names[left] if right == ALONE else msg("{left} × {right}", left=names[left], right=names[right])
+        for left, right in zip(products.left, products.right, strict=True)
+    ]
+
+
+def _sums(stage: Affine, before: list[Text], own: list[Text]) -> Sheet:
+    values, sources = np.column_stack([stage.weights, stage.bias]), [*before, msg("bias")]
+    caption = msg("These weights act on the coded and scaled values.")
+    if len(before) > max(_MOST_COLUMNS, len(own)):
+        return Sheet(own, list(values), sources, digits=6, caption=caption)
+    return Sheet(sources, list(values.T), own, digits=6, caption=caption)
+
+
+def _centres(stage: Distance, before: list[Text], units: Units) -> Sheet:
+    headers, columns, names = list(before), list(stage.weights.T), _names(units)
+    caption = msg("In coded and scaled values. The unit nearest to a row wins.")
+    if units.title in _RADIAL_TITLES.values():
+        headers.append("b")
+        columns.append(np.broadcast_to(stage.sharpness, units.count))
+        caption = msg("In coded and scaled values. At distance d, a unit gives exp(−(b·d)²).")
+    if np.any(stage.lift):
+        headers.append(msg("rows"))
+        columns.append(np.exp(np.broadcast_to(stage.lift, units.count)).round(9))
+        caption = msg("{first} It counts once for each row that it stands for.", first=caption)
+    if np.any(stage.stretch != 1):
+        stretch = np.full(len(columns), np.nan)
+        stretch[: len(before)] = stage.stretch
+        columns, names = list(np.column_stack([stretch, columns])), [msg("stretch"), *names]
+        caption = msg("{first} Each input's difference is multiplied by its stretch.", first=caption)
+    return Sheet(headers, columns, names, digits=6, caption=caption)
+
+
 def _scaling(trained: Trained) -> Sheet:
+    codings = [coding for coding in (trained.inputs, trained.targets) if coding.codes]
     return Sheet(
         [msg("centre"), msg("spread")],
-        list(np.hstack([trained.inputs.scaling, trained.targets.scaling])),
-        [*trained.inputs.units, *trained.targets.units],
+        list(np.hstack([coding.scaling for coding in codings])),
+        [unit for coding in codings for unit in coding.units],
         digits=6,
         caption=msg("scaled = (value − centre) / spread. A category is 1 where it applies, else 0."),
     )

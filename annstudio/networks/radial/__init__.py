@@ -1,0 +1,1 @@
+"""Networks whose hidden units answer to nearness: each gives a bell around its centre."""
