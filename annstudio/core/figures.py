@@ -50,6 +50,17 @@ class Bars:
 
 
 @dataclass(frozen=True)
+class Band:
+    """The area between two curves."""
+
+    x: Array
+    low: Array
+    high: Array
+    colour: Colour = "ink"
+    label: Text = ""
+
+
+@dataclass(frozen=True)
 class Image:
     """values[row, column] over a rectangle, with row 0 at the lowest y. NaN is left clear."""
 
@@ -85,7 +96,7 @@ class Labels:
     colour: Colour = "ink"
 
 
-Layer = Curve | Points | Bars | Image | Tiles | Labels
+Layer = Curve | Points | Bars | Band | Image | Tiles | Labels
 
 
 @dataclass(frozen=True)

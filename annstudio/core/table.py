@@ -1,6 +1,7 @@
 """The table: named columns of equal length, each holding numbers, dates or text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -58,16 +59,40 @@ class Table(Mapping[str, Array]):
         return [str(message) for message in self.messages]
 
     def take(self, rows: Indices | slice) -> "Table":
-        return Table({name: column[rows] for name, column in self.items()}, name=self.name)
+        blanked = {
+            name: {
+                mark: np.flatnonzero(np.isin(np.arange(self.rows)[rows], own)) if own.size else own
+                for mark, own in marks.items()
+            }
+            for name, marks in self.blanked.items()
+        }
+        columns = {name: column[rows] for name, column in self.items()}
+        return Table(columns, name=self.name, messages=self.messages, blanked=blanked)
 
     def find(self, name: str) -> str | None:
         """The column of this name: exactly, or else ignoring case and spaces."""
         if name in self._columns:
             return name
-        matches = [title for title in self if folded(title) == folded(name)]
+        matches = self._by_folded_name.get(folded(name), [])
         if len(matches) > 1:
             raise DataError(msg("“{name}” could mean any of {names}. Rename one of them.", name=name, names=matches))
         return matches[0] if matches else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        titles: dict[str, list[str]] = {}
+        for title in self:
+            titles.setdefault(folded(title), []).append(title)
+        return titles
+
+    def as_written(self, name: str) -> Array:
+        """A column with the marks that were read as blanks, such as NA, put back."""
+        if not any(rows.size for rows in self.blanked.get(name, {}).values()):
+            return self[name]
+        cells = texts(map(cell_text, self[name]))
+        for mark, rows in self.blanked[name].items():
+            cells[rows] = mark
+        return cells
 
     def require(self, name: str) -> str:
         if (found := self.find(name)) is None:

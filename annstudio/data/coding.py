@@ -36,6 +36,8 @@ class NumberCode:
     high: float
     date: bool = False
     """Dates count in days since 1970."""
+    missing: tuple[float, ...] = ()
+    """Values such as -200 that the user declared to mean a blank. They mean that in new tables too."""
 
     @classmethod
     def fit(cls, name: str, column: Array, scaling: str, fill: str, reach: tuple[float, float]) -> "NumberCode":
@@ -64,6 +66,10 @@ class NumberCode:
         return [self.name]
 
     def read(self, table: Table, column: str) -> Array:
+        values = self._values(table, column)
+        return np.where(np.isin(values, self.missing), np.nan, values) if self.missing else values
+
+    def _values(self, table: Table, column: str) -> Array:
         cells = table[column]
         if is_text(cells):
             codes, labels = table.labels(column)
@@ -78,6 +84,7 @@ class NumberCode:
             return UNUSABLE if date is None else float(_days(np.array(date)))
         return UNUSABLE if (value := parse_number(text)) is None else value
 
+    @np.errstate(over="ignore")
     def code(self, values: Array, out: Array) -> None:
         np.subtract(values, self.centre, out=out[:, 0])
         out[~np.isfinite(values)] = self.fill - self.centre
@@ -228,7 +235,7 @@ class Coding:
 
     def code(self, values: Sequence[Array], rows: Indices | slice = slice(None)) -> Array:
         """Read values as a matrix, rows x units."""
-        count = len(values[0][rows]) if values else 0
+        count = len(rows) if not isinstance(rows, slice) else len(values[0][rows]) if values else 0
         require_memory(
             count * len(self.units),
             msg("Coding {rows} rows as {units} numbers each", rows=count, units=len(self.units)),

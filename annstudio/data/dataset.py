@@ -1,8 +1,9 @@
 """A table made ready for learning: split into parts, then coded by what the training rows alone show."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from annstudio.core.table import Table, blanks, is_text
 from annstudio.core.text import Message, counted, msg, percent
 from annstudio.data.coding import CategoryCode, Coding, NumberCode
 from annstudio.data.hints import class_like, give_aways
+from annstudio.data.reading import parse_number
 from annstudio.data.roles import CONSTANT, Roles, not_an_input
 from annstudio.data.setup import Setup
 from annstudio.data.split import (
@@ -75,6 +77,12 @@ class Part(Samples):
     actual: list[Array]
     """Each target in the user's units, or as the position of its class (infinity for one that training lacks)."""
 
+    @classmethod
+    def of(cls, table: Table, rows: Indices, inputs: Coding, targets: Coding) -> "Part":
+        answers = targets.read(table)
+        x, t = inputs.code(inputs.read(table), rows), targets.code(answers, rows)
+        return cls(x, t, table, rows, [column[rows] for column in answers])
+
     def take(self, rows: Array) -> "Part":
         return Part(self.x[rows], self.t[rows], self.table, self.rows[rows], [column[rows] for column in self.actual])
 
@@ -100,6 +108,8 @@ class Dataset:
     parts: Mapping[str, Part]
     """"train", and those of "validation" and "test" that have rows."""
     notes: _Notes = _Notes()
+    context: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """Whatever else its task settled from the table, as JSON values."""
 
     @cached_property
     def leaks(self) -> tuple[Message, ...]:
@@ -283,7 +293,9 @@ def _fit_codings(table: Table, rows: Indices, setup: Setup, roles: Roles, plan: 
         checkpoint()
         if classified or is_text(table[name]):
             return CategoryCode.fit(table, name, rows)
-        return NumberCode.fit(name, table[name][rows], setup.scaling or plan.scaling, setup.fill, reach)
+        code = NumberCode.fit(name, table[name][rows], setup.scaling or plan.scaling, setup.fill, reach)
+        marks = (parse_number(mark) for mark in table.blanked.get(name, ()))
+        return replace(code, missing=tuple(mark for mark in marks if mark is not None and not np.isnan(mark)))
 
     targets = tuple(fitted(name, name in plan.classes, plan.reach) for name in roles.targets)
     for code in targets:
@@ -317,5 +329,4 @@ def _coded(part: str, table: Table, rows: Indices, inputs: Coding, targets: Codi
         notes.append(
             msg("{part} rows: blank or unknown cells were filled in for {names}.", part=PART_NAMES[part], names=filled)
         )
-    t = targets.code(answers, rows) if answers else np.empty((len(rows), 0))
-    return Part(inputs.code(values, rows), t, table, rows, [column[rows] for column in answers])
+    return Part.of(table, rows, inputs, targets)

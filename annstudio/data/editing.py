@@ -37,11 +37,7 @@ def without_rows(table: Table, rows: Indices) -> Table:
     kept[rows] = False
     if not kept.any():
         raise DataError(msg("That would leave no rows."))
-    moved_to = np.cumsum(kept) - 1
-    blanked = {
-        name: {mark: moved_to[own[kept[own]]] for mark, own in marks.items()} for name, marks in table.blanked.items()
-    }
-    return _revised(table, {name: column[kept] for name, column in table.items()}, blanked)
+    return table.take(np.flatnonzero(kept))
 
 
 def without_columns(table: Table, names: Collection[str]) -> Table:

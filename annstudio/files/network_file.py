@@ -6,8 +6,10 @@ from typing import Any, get_args
 import numpy as np
 
 from annstudio.core.errors import FileError
+from annstudio.core.table import Table, texts
 from annstudio.core.text import msg
 from annstudio.data.coding import CategoryCode, Code, Coding, NumberCode
+from annstudio.data.setup import Setup
 from annstudio.files.archive import Format, messages_from
 from annstudio.files.writing import PathName
 from annstudio.networks import kinds
@@ -45,7 +47,9 @@ def model_content(model: Model) -> dict[str, Any]:
         "inputs": [_code_content(code) for code in model.inputs.codes],
         "targets": [_code_content(code) for code in model.targets.codes],
         "weights": model.weights,
-        "seed": model.seed,
+        "split": model.split,
+        "context": model.context,
+        "remarks": model.remarks,
         "verdict": {"tone": model.verdict.tone, "sentences": model.verdict.sentences},
     }
 
@@ -55,10 +59,14 @@ def model_from(content: dict[str, Any]) -> Model:
     if verdict.tone not in get_args(Tone):
         raise ValueError("not a verdict")
     inputs, targets = (Coding(tuple(map(_code_from, content[side]))) for side in ("inputs", "targets"))
-    weights = dict(content["weights"])
-    model = Model(network_from(content["network"]), weights, inputs, targets, int(content["seed"]), lambda: verdict)
+    weights, split = dict(content["weights"]), dict(content["split"])
+    Setup().changed(split)
+    more: dict[str, Any] = {"context": dict(content["context"]), "remarks": messages_from(content["remarks"])}
+    model = Model(network_from(content["network"]), weights, inputs, targets, split, lambda: verdict, **more)
     # Answering one row shows that the parts fit together, now and not in the middle of the user's work.
     outputs = model.outputs(np.zeros((1, len(inputs.units))))
+    if model.forecasts:
+        model.forecast(1, Table({code.name: texts([code.shown(code.fill)]) for code in inputs.codes}))
     if not all(np.isfinite(array).all() for array in weights.values()):
         raise ValueError("weights are not finite")
     if targets.codes and outputs.shape != (1, len(targets.units)):
@@ -76,7 +84,7 @@ def _code_from(content: dict[str, Any]) -> Code:
         numbers = {field: float(content[field]) for field in ("centre", "spread", "fill", "low", "high")}
         if not np.isfinite(list(numbers.values())).all():
             raise ValueError("scaling is not finite")
-        return NumberCode(name, **numbers, date=bool(content["date"]))
+        return NumberCode(name, **numbers, date=bool(content["date"]), missing=tuple(map(float, content["missing"])))
     levels, numeric = tuple(map(str, content["levels"])), bool(content["numeric"])
     if content["fill"] not in range(len(levels)) or (numeric and not np.isfinite([*map(float, levels)]).all()):
         raise ValueError("levels do not fit")

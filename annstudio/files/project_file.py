@@ -12,7 +12,7 @@ import numpy as np
 from annstudio.core.steps import Stop
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
-from annstudio.data.dataset import Dataset, Part
+from annstudio.data.dataset import Part
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.data.split import PART_NAMES, row_mask
@@ -24,6 +24,7 @@ from annstudio.networks.base import Network
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome
+from annstudio.training.tasks import handler_of
 
 PROJECT_FILE = Format("annstudio project", 1, msg("project"))
 
@@ -106,6 +107,8 @@ def _result_content(result: Result, pool: TablePool) -> dict[str, Any]:
         "roles": {"inputs": data.roles.inputs, "targets": data.roles.targets, "label": data.roles.label},
         "parts": {name: {"table": pool.number(part.table), "rows": part.rows} for name, part in data.parts.items()},
         "notes": data.notes,
+        "context": data.context,
+        "weights": None if outcome.weights is result.model.weights else outcome.weights,
         "cautions": result.cautions,
         "history": pool.number(outcome.history),
         "stop": {"code": outcome.stop.code, "reason": outcome.stop.reason},
@@ -156,19 +159,26 @@ def _result_from(content: dict[str, Any], entry: Entry, model: Model, tables: li
     parts = {}
     for name in filter(content["parts"].get, PART_NAMES):
         table = tables[content["parts"][name]["table"]]
-        rows, answers = rows_from(content["parts"][name]["rows"], table.rows), model.targets.read(table)
-        t = model.targets.code(answers, rows) if answers else np.empty((len(rows), 0))
-        parts[name] = Part(
-            model.inputs.code(model.inputs.read(table), rows), t, table, rows, [c[rows] for c in answers]
-        )
+        rows = rows_from(content["parts"][name]["rows"], table.rows)
+        parts[name] = Part.of(table, rows, model.inputs, model.targets)
     stored = content["roles"]
     label = stored["label"] and _names([stored["label"]], entry.table)[0]
     roles = Roles(_names(stored["inputs"], entry.table), _names(stored["targets"], entry.table), label)
-    dataset = Dataset(roles, model.inputs, model.targets, parts, messages_from(content["notes"]))
+    notes, context = messages_from(content["notes"]), dict(content["context"])
+    dataset = handler_of(model.network).dataset_type(roles, model.inputs, model.targets, parts, notes, context=context)
     history = tables[content["history"]]
     if list(history)[:4] != ["start", "epoch", "train", "validation"]:
         raise ValueError("not a history")
     stop = Stop(str(content["stop"]["code"]), messages_from([content["stop"]["reason"]])[0])
     start, epochs, kept = (int(content[name]) for name in ("start", "epochs", "kept_epoch"))
-    outcome = Outcome(model.network, model.weights, history, stop, start, epochs, kept, float(content["seconds"]))
-    return Result(entry.network, dataset, outcome, messages_from(content["cautions"]), model.seed)
+    outcome = Outcome(
+        model.network,
+        content["weights"] or model.weights,
+        history,
+        stop,
+        start,
+        epochs,
+        kept,
+        float(content["seconds"]),
+    )
+    return Result(entry.network, dataset, outcome, messages_from(content["cautions"]), model.split, model)

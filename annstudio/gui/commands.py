@@ -15,6 +15,7 @@ from annstudio.gui.intents import Session
 from annstudio.gui.keeping import Keeper
 from annstudio.gui.manual_viewer import ManualViewer
 from annstudio.gui.pace import PaceControl
+from annstudio.gui.pattern_painter import paint_patterns
 from annstudio.gui.state import Phase, Tab
 from annstudio.gui.tabs import predict_tab
 from annstudio.gui.tabs.table_editor import TableEditor
@@ -125,6 +126,7 @@ class Commands(QObject):
                 action.setEnabled(cells.isVisible() and bool(cells.spans))
 
         menu.aboutToShow.connect(follow_selection)
+        add("paint", tr("P&aint patterns…"), lambda: paint_patterns(self._window, session), icon="brush-outline")
         add("reading", tr("&How the table was read…"), session.files.read_again, icon="tune")
 
     def _examples_menu(self, menu: QMenu) -> None:

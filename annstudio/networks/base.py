@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, ClassVar, Self
 
@@ -25,6 +25,7 @@ class Task(Enum):
     SUPERVISED = "supervised"
     CLASSIFY = "classify"
     CLUSTER = "cluster"
+    SERIES = "series"
     MEMORY = "memory"
     SOLVE = "solve"
 
@@ -34,6 +35,7 @@ class Family(Enum):
     MULTILAYER = msg("Multilayer")
     RADIAL = msg("Radial basis")
     COMPETITIVE = msg("Competitive")
+    SERIES = msg("Time series")
     MEMORY = msg("Memories")
     STOCHASTIC = msg("Optimising, stochastic")
 
@@ -158,6 +160,10 @@ class Trained:
     weights: Weights
     inputs: Coding
     targets: Coding
+    context: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """Whatever else its task needs in order to answer, as JSON values and arrays: a forecaster's last steps."""
+    remarks: tuple[Message, ...] = field(default=(), kw_only=True)
+    """What was done to it after it was scored."""
 
     @property
     def stages(self) -> list[Stage]:

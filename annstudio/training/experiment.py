@@ -28,6 +28,7 @@ from annstudio.training.tasks import handler_of
 
 Start = Model | Mapping[str, Any] | None
 
+_SPLIT_SETTINGS = ("seed", "test", "split", "split_by")
 _QUICK_CELLS = 2_000_000
 _SAMPLE_ROWS = 2000
 
@@ -39,10 +40,15 @@ class Experiment:
         self.network, self.table, self.setup = network, table, setup
         self._previous = start if isinstance(start, Model) else None
         self._weights = _starting_weights(network, start)
+        self._split = _split_of(setup, self._previous)
         self.dataset = self._prepare()
         self.cautions = list(network.check(self.dataset.problem))
         drawn = "test" in self.dataset.parts and setup.test_rows is None
-        if self._previous and drawn and not fitted_alike(self.dataset, setup.fill):
+        if (
+            self._previous
+            and drawn
+            and (self._split != self._previous.split or not fitted_alike(self.dataset, setup.fill))
+        ):
             self.cautions.append(
                 msg("These are not the rows that it was first trained on, so it may have seen some test rows before.")
             )
@@ -55,7 +61,7 @@ class Experiment:
         return self.result(self.run().train(watch))
 
     def result(self, outcome: Outcome) -> Result:
-        return Result(self.network, self.dataset, outcome, self.cautions, (self._previous or self.setup).seed)
+        return Result(self.network, self.dataset, outcome, self.cautions, self._split)
 
     def _prepare(self) -> Dataset:
         handler, setup, model = handler_of(self.network), self.setup, self._previous
@@ -66,7 +72,8 @@ class Experiment:
                     raise DataError(msg("Training further must use the network's own columns: {names}.", names=own))
             tasks = {"classify" if head.classes else "regress" for head in model.targets.heads}
             task = tasks.pop() if len(tasks) == 1 else None
-            setup = replace(setup, inputs=inputs, targets=targets or setup.targets, task=task, seed=model.seed)
+            setup = replace(setup, inputs=inputs, targets=targets or setup.targets, task=task)
+            setup = setup.changed(self._split)
         roles = handler.roles(self.network, self.table, setup)
         plan = handler.plan(self.network, self.table, setup, roles)
         if model:
@@ -75,7 +82,18 @@ class Experiment:
             # Only the size is judged here. Any other objection waits for the real rows.
             with suppress(DataError, SettingError):
                 self.network.check(outline(self.table, setup, roles, plan))
-        return prepare(self.table, setup, roles, plan)
+        return handler.dataset(self.network, self.table, setup, roles, plan)
+
+
+def _split_of(setup: Setup, previous: Model | None) -> dict[str, str]:
+    """An earlier model's seed always stands, and so does the rest of its split unless the user has set it."""
+    own = {name: text for name, text in setup.as_text().items() if name in _SPLIT_SETTINGS}
+    if previous is None:
+        return own
+    return {
+        **previous.split,
+        **{name: text for name, text in setup.unusual().items() if name in own and name != "seed"},
+    }
 
 
 def is_long(table: Table) -> bool:

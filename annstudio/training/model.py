@@ -1,6 +1,6 @@
 """A trained network, complete: it takes the user's columns and answers in the user's units."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,12 +15,14 @@ from annstudio.networks.base import Task, Trained
 from annstudio.training.assessment import Verdict
 from annstudio.training.tasks import handler_of
 from annstudio.training.tasks.base import Answers
+from annstudio.training.tasks.series.answering import forecast
+from annstudio.training.tasks.series.scoring import is_forecaster
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Trained):
-    seed: int
-    """It split the rows. Training further splits them the same way, so that the test rows stay unseen."""
+    split: Mapping[str, str]
+    """The settings that split the rows. Training further splits them alike, so that the test rows stay unseen."""
     judge: Callable[[], Verdict]
 
     @property
@@ -37,33 +39,49 @@ class Model(Trained):
                 msg("{network} solves one table, so it has nothing to save or predict.", network=self.network.title)
             )
 
+    @property
+    def by_row(self) -> bool:
+        """Whether a row can be answered on its own."""
+        return handler_of(self.network).by_row
+
+    @property
+    def forecasts(self) -> bool:
+        return self.network.task is Task.SERIES and is_forecaster(self)
+
     def predict(self, table: Any) -> Table:
         """A row for each row given: the answers, a warning where one is due, and class probabilities."""
-        answers = self._answers(as_table(table))
-        return Table(uniquely_named([*answers.main, *answers.further]))
+        answers, warnings = self.answer(as_table(table))
+        return Table(uniquely_named([*answers.main, ("warning", warnings), *answers.further]))
 
     def annotate(self, table: Any) -> Table:
         """The given columns, with the answers after them."""
         given = as_table(table)
-        answers = self._answers(given)
-        main = [(answers.prefix + name, column) for name, column in answers.main]
+        answers, warnings = self.answer(given)
+        columns = [(name, given.as_written(name)) for name in given]
+        columns += [(answers.prefix + name, column) for name, column in answers.main]
         notes = list(given.messages)
-        if warned := int(np.sum(answers.further[0][1] != "")):
+        if warned := int(np.sum(warnings != "")):
             notes.append(counted(warned, "{n} row has a warning.", "{n} rows have a warning."))
-        return Table(uniquely_named([*given.items(), *main, *answers.further]), name=given.name, messages=notes)
+        return Table(
+            uniquely_named([*columns, ("warning", warnings), *answers.further]), name=given.name, messages=notes
+        )
 
-    def _answers(self, table: Table) -> Answers:
+    def answer(self, table: Table) -> tuple[Answers, Array]:
+        """The answers, and each row's warnings as text."""
         self.require_predicts()
-        values = self.inputs.read(table)
-        x = self.inputs.code(values)
-        outputs = self.outputs(x)
-        for column in values:
-            outputs[np.isinf(column)] = np.nan
-        answers = handler_of(self.network).answers(self, x, outputs)
-        # To a memory a blank is a cell to complete, not one to fill in, so its task words those warnings itself.
-        doubts = () if self.network.task is Task.MEMORY else self.inputs.doubts(values)
-        warnings = _warnings(table.rows, [*self.inputs.refusals(table, values), *doubts, *answers.doubts])
-        return Answers(answers.main, [("warning", warnings), *answers.further], prefix=answers.prefix)
+        answers = handler_of(self.network).answer(self, table)
+        return answers, _warnings(table.rows, answers.doubts)
+
+    def forecast(self, steps: int, future: Any = None, history: Any = None) -> Table:
+        """The steps after the table that it was trained from, or after `history`: dated, with a 90% interval.
+
+        `future` gives the outside inputs for those steps, where they are needed.
+        """
+        if not self.forecasts:
+            raise DataError(
+                msg("This network does not feed on its own past, so it cannot forecast. Train a narx network.")
+            )
+        return forecast(self, steps, *(None if given is None else as_table(given) for given in (future, history)))
 
     def __repr__(self) -> str:
         return f"<Model {self.network.key}: {', '.join(self.inputs.names)} -> {', '.join(self.targets.names)}>"

@@ -1,6 +1,6 @@
 """A finished run: the model, how training went, and how good it is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from annstudio.core.settings import AUTO, spelled
 from annstudio.core.table import Table
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.dataset import Dataset
-from annstudio.networks.base import Network, Scene
+from annstudio.networks.base import Network, Scene, Trained
 from annstudio.training.assessment import Assessment, Scores, Verdict
 from annstudio.training.model import Model
 from annstudio.training.run import DIVERGED, Outcome
@@ -24,16 +24,25 @@ class Result:
     dataset: Dataset
     outcome: Outcome
     cautions: Sequence[Message]
-    seed: int
+    split: Mapping[str, str]
+    delivered: Trained | None = None
+    """What the user was handed, for a result that comes from a file. Otherwise its task works that out."""
+
+    @cached_property
+    def scored(self) -> Trained:
+        """The network as training left it. A forecaster's `model` is this one refitted on all rows."""
+        return Trained(self.outcome.network, self.outcome.weights, self.dataset.inputs, self.dataset.targets)
 
     @cached_property
     def model(self) -> Model:
-        outcome, data = self.outcome, self.dataset
-        return Model(outcome.network, outcome.weights, data.inputs, data.targets, self.seed, lambda: self.verdict)
+        handler = handler_of(self.requested)
+        own = self.delivered or handler.deliver(self.scored, self.dataset, self.outcome, lambda: self.assessment)
+        parts = (own.network, own.weights, own.inputs, own.targets)
+        return Model(*parts, self.split, lambda: self.verdict, context=own.context, remarks=own.remarks)
 
     @cached_property
     def assessment(self) -> Assessment:
-        return handler_of(self.requested).assess(self.model, self.dataset)
+        return handler_of(self.requested).assess(self.scored, self.dataset)
 
     @property
     def epochs(self) -> int:
@@ -69,8 +78,8 @@ class Result:
             if not self.history.rows:
                 advice = msg("The numbers are too large to train on as they are. Turn scaling on.")
             return Verdict("bad", (advice, *judged.sentences[:1]))
-        remarks = self.model.network.remarks(self.model.weights, self.dataset.problem)
-        return Verdict(judged.tone, (*judged.sentences, *remarks, *self.cautions))
+        remarks = self.scored.network.remarks(self.scored.weights, self.dataset.problem)
+        return Verdict(judged.tone, (*judged.sentences, *remarks, *self.model.remarks, *self.cautions))
 
     @property
     def ending(self) -> Message:
@@ -90,7 +99,7 @@ class Result:
     def chosen(self) -> dict[str, str]:
         """The automatic settings that were settled from the data."""
         asked = self.requested.as_text()
-        return {name: text for name, text in self.model.network.as_text().items() if asked.get(name) == AUTO != text}
+        return {name: text for name, text in self.scored.network.as_text().items() if asked.get(name) == AUTO != text}
 
     @property
     def choice(self) -> Message | None:
@@ -99,7 +108,7 @@ class Result:
             msg(
                 "{setting} = {value}", setting=about.label, value=about.choices.get(self.chosen[name], _readable(value))
             )
-            for name, about, value in self.model.network.walk()
+            for name, about, value in self.scored.network.walk()
             if name in self.chosen and (about.telling or not about.advanced)
         ]
         return msg("Picked automatically: {picks}.", picks=picks) if picks else None
@@ -125,7 +134,7 @@ class Result:
         ]
 
     def scene(self, options: Options) -> Scene:
-        model = self.model
+        model = self.scored
         return Scene(model.network, model.weights, model.inputs, model.targets, self.dataset, self.history, options)
 
     def pages(self, options: Options) -> list[Page]:

@@ -6,10 +6,10 @@ from annstudio.core.arrays import thinned
 from annstudio.core.errors import AnnError, DataError, SettingError
 from annstudio.core.table import Table
 from annstudio.core.text import Message
-from annstudio.data.dataset import Problem, prepare
+from annstudio.data.dataset import Problem
 from annstudio.data.setup import Setup
 from annstudio.networks import kinds
-from annstudio.networks.base import Network, Task
+from annstudio.networks.base import Network
 from annstudio.training.experiment import is_long, outline
 from annstudio.training.tasks import handler_of
 
@@ -18,13 +18,14 @@ _MOST_CELLS = 2_000_000
 
 def objections(table: Table, setup: Setup) -> dict[str, Message]:
     """By key, the reason for each kind that its default settings would refuse."""
-    problems: dict[Task, list[Problem]] = {}
+    problems: dict[object, list[Problem]] = {}
     found = {}
     for key, kind in kinds().items():
         try:
-            if kind.task not in problems:
-                problems[kind.task] = _problems(kind(), table, setup)
-            rows, *outlines = problems[kind.task]
+            view = handler_of(kind()).view(kind())
+            if view not in problems:
+                problems[view] = _problems(kind(), table, setup)
+            rows, *outlines = problems[view]
             for size in outlines:
                 with suppress(DataError, SettingError):
                     kind().check(size)
@@ -45,5 +46,6 @@ def _problems(network: Network, table: Table, setup: Setup) -> list[Problem]:
         with suppress(DataError):
             outlines.append(outline(table, setup, roles, plan))
     if outlines and setup.test_rows is None and setup.validation_rows is None:
-        table = table.take(thinned(table.rows, max(1000, _MOST_CELLS // len(table))))
-    return [prepare(table, setup, roles, plan).problem, *outlines]
+        most = max(1000, _MOST_CELLS // len(table))
+        table = table.take(thinned(table.rows, most) if handler.by_row else slice(most))
+    return [handler.dataset(network, table, setup, roles, plan).problem, *outlines]

@@ -35,7 +35,7 @@ app.exec()
 
 
 def until(condition):
-    """Runs the event loop until the condition holds. Gives the seconds taken, and how late each tick of the loop was."""
+    """Runs the event loop until the condition holds. Gives the seconds taken, and how late each tick was."""
     loop, ticks = QEventLoop(), [time.perf_counter()]
 
     def tick():
@@ -85,9 +85,7 @@ def watch(window, title, table, **settings):
     began = time.perf_counter()
     ann.train(network, table)
     headless = time.perf_counter() - began
-    print(
-        f"{title}: {len(frames) / seconds:.0f} frames a second; {lateness(late)}; {seconds / headless:.2f}x the headless time"
-    )
+    print(f"{title}: {len(frames) / seconds:.0f} frames a second; {lateness(late)}; {seconds / headless:.2f}x headless")
 
     session.running.train()
     until(lambda: session.learning.epoch and session.learning.epoch.number > 100)
@@ -108,9 +106,7 @@ def long_file(window, folder):
     peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 160e6
     window.session.files.open(path)
     seconds, late = until(lambda: window.session.table.rows == 1_000_000)
-    print(
-        f"1,000,000 x 20 CSV: open in {seconds:.2f} s, {seconds / theirs:.2f}x pandas; {peak:.1f}x the numbers in memory"
-    )
+    print(f"1,000,000 x 20 CSV: open in {seconds:.2f} s, {seconds / theirs:.2f}x pandas; {peak:.1f}x the memory")
     print(f"  while reading: {lateness(late)}")
     print(f"  while summarising and checking: {lateness(until(idle)[1])}")
     view, began = window.bench.data.cells, time.perf_counter()

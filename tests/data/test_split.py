@@ -155,11 +155,32 @@ def test_training_further_keeps_the_test_rows_unseen(tmp_path):
     assert second.history["train"][0] == pytest.approx(first.history["train"][first.outcome.kept_epoch])
 
 
-@pytest.mark.parametrize("earlier", [{"test": 0}, {"split": "order"}])
-def test_training_further_on_another_split_is_pointed_out(earlier):
+@pytest.mark.parametrize("earlier", [{"test": 0.3}, {"split": "order"}])
+def test_training_further_keeps_the_earlier_way_of_splitting(earlier, tmp_path):
+    first = ann.train(LM, sample(), **earlier)
+    ann.save(first.model, tmp_path / "net.ann")
+    further = ann.train(LM, sample(), start=ann.load(tmp_path / "net.ann"))
+    assert further.dataset.parts["test"].rows.tolist() == first.dataset.parts["test"].rows.tolist()
+
+
+@pytest.mark.parametrize(("earlier", "later"), [({"test": 0}, {"test": 0.15}), ({}, {"split": "order"})])
+def test_training_further_on_another_split_is_pointed_out(earlier, later):
     first = ann.train(LM, sample(), **earlier)
     with pytest.warns(UserWarning, match="may have seen"):
-        assert "may have seen some test rows" in str(ann.train(LM, sample(), start=first.model).verdict)
+        assert "may have seen some test rows" in str(ann.train(LM, sample(), start=first.model, **later).verdict)
+
+
+def test_a_declared_mark_of_a_blank_is_remembered(tmp_path):
+    (path := tmp_path / "table.csv").write_text("x,y\n1,2\n2,4\n-200,5\n4,8\n9,18\n")
+    ann.save(ann.train("linear", ann.read_table(path, missing="-200")).model, tmp_path / "net.ann")
+    answers = ann.load(tmp_path / "net.ann").predict(ann.read_table(path))
+    assert answers["warning"][2] == "x is blank, so 3 was used"
+
+
+def test_a_mark_that_is_only_passed_through_stays_as_written(tmp_path):
+    (path := tmp_path / "new.csv").write_text("x,zone\n1,NA\n2,EU\n")
+    model = ann.train("linear", {"x": [1, 2, 4], "y": [2, 4.5, 8]}).model
+    assert model.annotate(ann.read_table(path))["zone"].tolist() == ["NA", "EU"]
 
 
 @pytest.mark.parametrize(("fill", "value"), [("median", 2), ("mean", 4), ("zero", 0)])

@@ -120,12 +120,14 @@ def test_predicting_has_no_side_effects_and_rows_do_not_affect_each_other(key):
             model.predict(table)
         return
     answers = model.predict(table)
-    assert answers.rows == table.rows and not blanks(next(iter(answers.values()))).any()
+    unanswered = model.network.memory(model.weights) if model.forecasts else 0
+    assert answers.rows == table.rows and not blanks(next(iter(answers.values())))[unanswered:].any()
     assert_same(answers, model.predict(table))
-    for name, alone in model.predict(table.take(slice(-1, None))).items():
-        assert alone[0] == (
-            pytest.approx(answers[name][-1], rel=1e-9, abs=1e-9) if is_number(alone) else answers[name][-1]
-        )
+    # In a series a row depends on those before it, but never on those after it.
+    rows = slice(-1, None) if model.by_row else slice(unanswered + 5)
+    for name, alone in model.predict(table.take(rows)).items():
+        expected = answers[name][rows][-1]
+        assert alone[-1] == (pytest.approx(expected, rel=1e-9, abs=1e-9, nan_ok=True) if is_number(alone) else expected)
     assert model.predict(table.take(slice(0))).rows == 0
 
 
@@ -145,6 +147,8 @@ def test_saving_and_loading_in_a_new_process_changes_no_prediction(tmp_path):
         ann.save_csv(model.predict(example_of(key).table()), tmp_path / "ours")
         assert (tmp_path / f"{key}.theirs").read_bytes() == (tmp_path / "ours").read_bytes(), key
         loaded = ann.load(tmp_path / f"{key}.ann")
+        if model.forecasts and not model.inputs.codes:
+            assert_same(loaded.forecast(5), model.forecast(5))
         assert (loaded.network, str(loaded.verdict)) == (model.network, str(model.verdict))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError, SettingError
 from annstudio.core.progress import checkpoint
-from annstudio.core.table import Table, is_text, uniquely_named
+from annstudio.core.table import Table, is_number, is_text, uniquely_named
 from annstudio.core.text import msg
 from annstudio.data.reading.cells import Kind, is_mark, plain_number
 from annstudio.data.reading.columns import Column
@@ -97,6 +97,12 @@ def _read(source: Path | str, options: ReadOptions, preview: bool, unplanned: se
     arrays = converter.convert(columns, kinds, set(forced))
     if broken := {name for name in planned & arrays.keys() if is_text(arrays[name])}:
         raise _PlanBroken(broken)
+    for title in (title for title, cells in arrays.items() if options.missing and is_number(cells)):
+        # Only the marks are kept for numbers, not their rows: a model has to know them, but never restores them.
+        converter.blanked[title] = {
+            **dict.fromkeys(options.missing, np.empty(0, np.intp)),
+            **converter.blanked.get(title, {}),
+        }
     name = "" if isinstance(source, str) else source.name
     table = Table(arrays, name=name, messages=notes.messages, blanked=converter.blanked)
     guesses = {option: value for option, value in notes.guesses.items() if getattr(options, option) is None}

@@ -175,8 +175,10 @@ class Converter:
                 self._notes.tell(
                     counted(
                         len(rows),
-                        "In “{column}”, 1 cell of {mark} was read as missing. If it is a label, keep it as text (keep={mark}).",
-                        "In “{column}”, {n} cells of {mark} were read as missing. If it is a label, keep it as text (keep={mark}).",
+                        "In “{column}”, 1 cell of {mark} was read as missing. "
+                        "If it is a label, keep it as text (keep={mark}).",
+                        "In “{column}”, {n} cells of {mark} were read as missing. "
+                        "If it is a label, keep it as text (keep={mark}).",
                         column=column.name,
                         mark=mark,
                     )

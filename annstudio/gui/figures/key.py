@@ -4,13 +4,13 @@ import html
 
 import numpy as np
 
-from annstudio.core.figures import Bars, Curve, Figure, Image, Layer, Plot, Points, Tiles
+from annstudio.core.figures import Band, Bars, Curve, Figure, Image, Layer, Plot, Points, Tiles
 from annstudio.core.text import Text, number, tr
 from annstudio.gui import theme
 from annstudio.gui.figures.colours import coloured, limits_of
 
 _MOST_ENTRIES = 12
-_MARKS = {"dot": "●", "ring": "○", "cross": "✕", "diamond": "◆", "solid": "━", "faint": "─", "dashed": "╍"}
+_MARKS = {"area": "■", "dot": "●", "ring": "○", "cross": "✕", "diamond": "◆", "solid": "━", "faint": "─", "dashed": "╍"}
 
 
 def key_html(figure: Figure) -> str:
@@ -27,8 +27,10 @@ def _entry(layer: Layer) -> str:
         shades = coloured(np.linspace(low, high, 12), layer.scale, (low, high))
         bar = "".join(f'<span style="background:rgb({r},{g},{b})">&nbsp;</span>' for r, g, b, _ in shades)
         return f"{_joined(layer.label)}&nbsp;{number(low, 3)}&nbsp;{bar}&nbsp;{number(high, 3)}"
-    if isinstance(layer, Curve | Points | Bars) and layer.label:
-        mark = "■" if isinstance(layer, Bars) else _MARKS[layer.style if isinstance(layer, Curve) else layer.symbol]
+    if isinstance(layer, Curve | Points | Bars | Band) and layer.label:
+        mark = _MARKS[
+            layer.style if isinstance(layer, Curve) else layer.symbol if isinstance(layer, Points) else "area"
+        ]
         colour = theme.current().colour(layer.colour).name()
         return f'<span style="color:{colour}">{mark}</span>&nbsp;{_joined(layer.label)}'
     return ""

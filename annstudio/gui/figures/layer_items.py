@@ -6,9 +6,10 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from annstudio.core.arrays import Array
-from annstudio.core.figures import Bars, Curve, Image, Labels, Layer, Points, Tiles
+from annstudio.core.figures import Band, Bars, Curve, Image, Labels, Layer, Points, Tiles
 from annstudio.gui import theme
 from annstudio.gui.figures.colours import coloured, faded, limits_of
 
@@ -27,6 +28,7 @@ def new_item(layer: Layer) -> Any:
         Curve: pg.PlotCurveItem,
         Points: pg.ScatterPlotItem,
         Bars: lambda: pg.BarGraphItem(x=[], height=[], width=1),
+        Band: QGraphicsPathItem,
         Image: lambda: pg.ImageItem(axisOrder="row-major"),
         Tiles: TilesItem,
         Labels: LabelsItem,
@@ -60,6 +62,11 @@ def fill_item(item: Any, layer: Layer, polished: bool) -> None:
             colour = current.colour(layer.colour)
             heights = np.nan_to_num(layer.height, posinf=0, neginf=0)
             item.setOpts(x=layer.x, y0=layer.base, height=heights, width=layer.width, brush=colour, pen=pg.mkPen(None))
+        case Band():
+            outline = np.append(layer.x, layer.x[::-1]), np.append(layer.low, layer.high[::-1])
+            item.setPath(pg.arrayToQPath(*outline))
+            item.setPen(pg.mkPen(None))
+            item.setBrush(faded(current.colour(layer.colour), 0.2))
         case Image():
             left, right, bottom, top = layer.extent
             item.setImage(coloured(layer.values, layer.scale, limits_of(layer)), levels=None, autoLevels=False)
@@ -85,6 +92,8 @@ def bounds(layer: Layer) -> tuple[Array, Array]:
     match layer:
         case Image():
             return np.array(layer.extent[:2]), np.array(layer.extent[2:])
+        case Band():
+            return layer.x, np.append(layer.low, layer.high)
         case Tiles():
             return np.append(layer.x - 0.6, layer.x + 0.6), np.append(layer.y - 0.6, layer.y + 0.6)
         case Bars():

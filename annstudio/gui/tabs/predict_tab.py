@@ -79,7 +79,8 @@ class PredictTab(QWidget):
         self._empty.setVisible(model is None)
         self._work.setVisible(model is not None)
         self.reuse.setEnabled(self._session.table is not None)
-        if model and self.isVisible():
+        self.typed.setVisible(bool(model and model.by_row))
+        if model and model.by_row and self.isVisible():
             self.typed.draw(model)
 
     def _show_answers(self) -> None:

@@ -1,9 +1,13 @@
 """Type one row, and see the answer follow."""
 
+from typing import Any
+
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
 
-from annstudio.core.table import Table, cell_text, is_number
+from annstudio.core.arrays import Array
+from annstudio.core.table import cell_text
 from annstudio.core.text import Message, number, percent, tr
 from annstudio.data.coding import CategoryCode, Code
 from annstudio.data.pasted import typed_table
@@ -11,6 +15,7 @@ from annstudio.gui.intents import Session
 from annstudio.gui.threads import Lane
 from annstudio.gui.widgets import Combo, ElidedLabel, button, column, describe, label, panel, scrolling, show_text
 from annstudio.training.model import Model
+from annstudio.training.tasks.base import Answers
 
 _MOST_INPUTS = 150
 _MOST_LINES = 4
@@ -82,31 +87,25 @@ class TypedRow(QFrame):
     def _ask(self) -> None:
         model, cells = self._model, self._cells()
         if model and cells:
-            self._lane.start(lambda: model.predict(typed_table([cells])), self._show, self._refuse)
+            self._lane.start(lambda: model.answer(typed_table([cells])), self._show, self._refuse)
         else:
             self._refuse(None)
 
-    def _show(self, answers: Table) -> None:
-        names = list(answers)
-        at = max(
-            position
-            for position, name in enumerate(names)
-            if name.startswith("warning") and not is_number(answers[name])
-        )
-        show_text(self.answer, [_line(answers, name) for name in names[:at][:_MOST_LINES]], "\n")
-        further = [name for name in names[at + 1 :] if cell_text(answers[name][0])]
-        further.sort(key=lambda name: -answers[name][0] if name.startswith("P(") else 0)
-        show_text(self.detail, [_line(answers, name) for name in further[:_MOST_LINES]], "\n")
-        show_text(self.warning, [answers[names[at]][0]])
+    def _show(self, answered: tuple[Answers, Array]) -> None:
+        answers, [warning] = answered
+        show_text(self.answer, [_line(name, cells[0]) for name, cells in answers.main[:_MOST_LINES]], "\n")
+        further = [(name, cells[0]) for name, cells in answers.further if cell_text(cells[0])]
+        further.sort(key=lambda entry: -entry[1] if entry[0].startswith("P(") else 0)
+        show_text(self.detail, [_line(*entry) for entry in further[:_MOST_LINES]], "\n")
+        show_text(self.warning, [warning])
 
     def _refuse(self, error: Message | None) -> None:
         for shown in (self.answer, self.detail, self.warning):
             show_text(shown, [error if shown is self.warning else None])
 
 
-def _line(answers: Table, name: str) -> str:
-    cell = answers[name][0]
+def _line(name: str, cell: Any) -> str:
     text = cell_text(cell) or "?"
-    if is_number(answers[name]) and cell_text(cell) and not cell.is_integer():
+    if isinstance(cell, float) and not (np.isnan(cell) or cell.is_integer()):
         text = number(cell, 5)
     return f"{name} = {percent(cell) if name.startswith('P(') else text}"

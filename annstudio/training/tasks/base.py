@@ -1,19 +1,22 @@
 """What a task has to provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar
+
+import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Control, Page, Picture
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
-from annstudio.data.dataset import Dataset, Plan
+from annstudio.data.dataset import Dataset, Plan, prepare
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
 from annstudio.training.assessment import Assessment
+from annstudio.training.run import Outcome
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,9 @@ class Handler(ABC):
     task: ClassVar[Task]
     predicts = True
     """False where the run itself is the answer, and there is nothing to save or to ask."""
+    dataset_type: type[Dataset] = Dataset
+    by_row = True
+    """False where a row's answer depends on the rows before it."""
     target_role: Message = msg("Target")
     """What the window calls the columns that `Setup.targets` names."""
     unused: frozenset[str] = frozenset()
@@ -41,9 +47,33 @@ class Handler(ABC):
     @abstractmethod
     def plan(self, network: Network, table: Table, setup: Setup, roles: Roles) -> Plan: ...
 
-    @abstractmethod
+    def view(self, network: Network) -> Hashable:
+        """Equal for kinds that give the table's columns the same roles."""
+        return self.task
+
+    def dataset(self, network: Network, table: Table, setup: Setup, roles: Roles, plan: Plan) -> Dataset:
+        return prepare(table, setup, roles, plan)
+
+    def deliver(
+        self, trained: Trained, dataset: Dataset, outcome: Outcome, assessment: Callable[[], Assessment]
+    ) -> Trained:
+        """The network to hand to the user, given the one that is scored."""
+        return trained
+
+    def answer(self, trained: Trained, table: Table) -> Answers:
+        values = trained.inputs.read(table)
+        x = trained.inputs.code(values)
+        outputs = trained.outputs(x)
+        for column in values:
+            outputs[np.isinf(column)] = np.nan
+        answers = self.answers(trained, x, outputs)
+        # To a memory a blank is a cell to complete, not one to fill in, so its task words those warnings itself.
+        doubts = () if self.task is Task.MEMORY else trained.inputs.doubts(values)
+        return replace(answers, doubts=[*trained.inputs.refusals(table, values), *doubts, *answers.doubts])
+
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
         """The outputs in the user's terms. A row of NaN outputs could not be answered, and stays blank."""
+        return Answers(list(zip(trained.targets.names, trained.targets.decode(outputs), strict=True)))
 
     @abstractmethod
     def assess(self, trained: Trained, dataset: Dataset) -> Assessment: ...

@@ -31,9 +31,10 @@ class Scored(Assessment):
 
 # Wild weights or unscaled huge values overflow. The scores then say so, as infinite or undefined.
 @np.errstate(over="ignore", invalid="ignore", divide="ignore")
-def score(trained: Trained, dataset: Dataset) -> Scored:
+def score(trained: Trained, dataset: Dataset, outputs: Mapping[str, Array] | None = None) -> Scored:
+    """`outputs` are given where they do not follow from each row alone."""
     targets = dataset.targets
-    outputs = {name: trained.outputs(part.x) for name, part in dataset.parts.items()}
+    outputs = outputs or {name: trained.outputs(part.x) for name, part in dataset.parts.items()}
     answers = {name: targets.decode(coded) for name, coded in outputs.items()}
     scores = {
         name: {

@@ -1,0 +1,1 @@
+"""Networks for rows that follow each other in time."""

@@ -1,0 +1,65 @@
+"""Cycles in a series, and the lags that suit them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices
+
+_LONGEST_SOUGHT = 400
+_LONGEST_RUN = 24
+
+
+def autocorrelation(series: Array, most: int) -> Array:
+    """For the lags 0 to `most`."""
+    centred = series - series.mean()
+    power = np.square(abs(np.fft.rfft(centred / (abs(centred).max() or 1), 2 * len(series))))
+    sums = np.fft.irfft(power)[: min(most, len(series) - 1) + 1]
+    return sums / (sums[0] or 1)
+
+
+def seasons_of(series: Array, calendar: Sequence[int] = ()) -> tuple[int, ...]:
+    """The cycles that show in the steps from row to row, where a trend cannot pass for one. Shortest first.
+
+    The calendar's cycles need less evidence, since they are not picked out of hundreds of lags.
+    """
+    changes = np.diff(series)
+    longest = len(series) // 3 if not calendar else len(changes) // 2
+    if longest < 2 or np.ptp(changes) <= 1e-9 * abs(series).max():
+        return ()
+    # A few wild steps would otherwise drown every other.
+    changes = changes.clip(*np.quantile(changes, (0.01, 0.99)))
+    alike = autocorrelation(changes, min(longest, max([_LONGEST_SOUGHT, *calendar])) + 1)
+    noise = 1 / math.sqrt(len(changes))
+    peaks = np.flatnonzero((alike[1:-1] > alike[:-2]) & (alike[1:-1] >= alike[2:])) + 1
+    if found := tuple(season for season in calendar if season in peaks and alike[season] > 2.5 * noise):
+        return found
+    # A cycle comes back after a dip; mere persistence only fades.
+    rise = alike[peaks] - np.minimum.accumulate(alike)[peaks]
+    peaks = peaks[(alike[peaks] > max(0.2, 4 * noise)) & (rise > 0.3) & (peaks <= len(series) // 3)]
+    return (int(peaks[alike[peaks] > 0.8 * alike[peaks].max()][0]),) if peaks.size else ()
+
+
+def usual_lags(seasons: Sequence[int], rows: int) -> Indices:
+    """Every lag up to just past the first season, and those around longer seasons, as far as the rows allow."""
+    run = min(seasons[0], _LONGEST_RUN) + 1 if seasons else int(np.clip(math.sqrt(rows) / 2, 2, 12))
+    lags = np.unique([*range(1, run + 1), *(season + shift for season in seasons for shift in (-1, 0, 1))])
+    return lags[(lags >= 1) & (lags <= max(1, rows // 2))]
+
+
+def bridged(series: Array, known: Array, season: int = 0) -> Array:
+    """One column with its gaps filled from the past alone, so that no later value can leak into a forecast.
+
+    A gap repeats the season before it, shifted to join on; without a season, it holds the last value.
+    """
+    filled = series.copy()
+    edges = np.flatnonzero(np.diff(np.concatenate([[True], known, [True]])))
+    for first, end in edges.reshape(-1, 2).tolist():
+        if season and first > season:
+            ahead = np.arange(end - first)
+            shift = filled[first - 1] - filled[first - 1 - season]
+            filled[first:end] = filled[first - season + ahead % season] + shift * 0.9**ahead
+        elif first:
+            filled[first:end] = filled[first - 1]
+    return filled

@@ -1,0 +1,52 @@
+"""From the network that was scored to the one that is used: refitted on all rows, with what it needs to carry on."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from annstudio.core.arrays import Array
+from annstudio.core.progress import checkpoint
+from annstudio.core.text import msg
+from annstudio.data.series.dataset import SeriesDataset
+from annstudio.networks.base import Trained
+from annstudio.training.assessment import Assessment
+from annstudio.training.run import DIVERGED, STOPPED, Outcome, Run
+from annstudio.training.tasks.series.backtest import Backtest
+from annstudio.training.tasks.series.scoring import Backtested, series_network
+
+COVERAGE = 0.9
+_NORMAL_REACH = 1.645
+
+
+def delivered(trained: Trained, data: SeriesDataset, outcome: Outcome, assessment: Assessment) -> Trained:
+    if not isinstance(assessment, Backtested):
+        return replace(trained, context=data.context)
+    network, weights, whole, remarks = series_network(trained), trained.weights, data.whole, []
+    if len(data.parts) > 1 and outcome.stop.code not in (STOPPED.code, DIVERGED.code):
+        checkpoint(msg("Refitting on all rows…"))
+        again = network.for_refit(outcome.kept_epoch) if "validation" in data.parts else network
+        refit = Run(again, replace(data.problem, train=whole, validation=None), 0).train()
+        if refit.stop.code != DIVERGED.code:
+            weights, remarks = refit.weights, [msg("It was then refitted on all rows, to forecast from the latest.")]
+    end, memory = len(whole.t), network.memory(weights)
+    after = data.table.take(slice(end, None))
+    context = {
+        **data.context,
+        "last": float(data.clock.ticks(data.times[end - 1 : end])[0]),
+        "x": whole.x[end - memory :],
+        "t": whole.t[end - memory :],
+        "ahead": np.column_stack([np.empty((after.rows, 0)), *trained.inputs.read(after)]),
+        "reach": np.column_stack([_reach(assessment.backtest, at) for at in range(whole.t.shape[1])]),
+        "tested": assessment.judged != "train",
+    }
+    return replace(trained, weights=weights, context=context, remarks=tuple(remarks))
+
+
+def _reach(test: Backtest, target: int) -> Array:
+    """Half the width of the interval at each step ahead. It never narrows with distance."""
+    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+        typical = np.fmax.accumulate(test.rmse_by_step("network", target))
+        ratios = abs(test.errors("network", target)) / typical
+    ratios = ratios[np.isfinite(ratios)]
+    # A few forecasts show little of the tails, so the interval is never narrower than a bell curve's.
+    return typical * max(float(np.quantile(ratios, COVERAGE)) if ratios.size else 0, _NORMAL_REACH)
