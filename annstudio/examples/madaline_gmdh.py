@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from annstudio.core.text import msg
+from annstudio.data.setup import Setup
 from annstudio.examples.base import Example, ExampleRun, made
 from annstudio.examples.tables import MOONS, XOR
 from annstudio.networks.multilayer.gmdh import Gmdh
@@ -13,8 +14,10 @@ from annstudio.networks.single_layer.madaline import Madaline
 
 def _hidden_formula() -> dict[str, Any]:
     a, b, c, idle = np.random.default_rng(0).uniform(0, 4, (4, 300)).round(2)
-    return {"a": a, "b": b, "c": c, "idle": idle, "y": (5 + 2 * a * b - c**2).round(4)}
+    return {"a": a, "b": b, "c": c, "idle": idle, "y": (5 + 2 * a * b - b**2).round(4), "z": (a * b - c**2).round(4)}
 
+
+_FORMULAS = made("hidden formulas", _hidden_formula)
 
 EXAMPLES = [
     Example(
@@ -35,10 +38,10 @@ EXAMPLES = [
         "gmdh-formula",
         msg("GMDH: find the formula"),
         msg(
-            "The rows follow y = 5 + 2ab − c². Two layers come close, and leave the idle input out. "
-            "Compare the Polynomial page with the truth."
+            "z = ab − c² has three inputs, so the first run needs several layers, and only comes close. "
+            "In the second, one unit finds y = 5 + 2ab − b² exactly: see the Polynomial page."
         ),
-        [ExampleRun(made("hidden formula", _hidden_formula), Gmdh(epochs=2))],
+        [ExampleRun(_FORMULAS, Gmdh(), Setup(inputs=("a", "b", "c", "idle"), targets=(name,))) for name in "zy"],
         pace=1,
     ),
 ]

@@ -10,6 +10,7 @@ from annstudio.core.progress import checkpoint
 from annstudio.numerics.blocks import row_blocks
 
 _TILE_CENTRES = 256
+_LEAST_POWER = -600.0
 _UNDERFLOWING = 1e-200
 
 
@@ -35,14 +36,18 @@ class Centres:
         sums = np.zeros((len(x), values.shape[1]))
         for block in row_blocks(len(x), _TILE_CENTRES):
             rows, own = self._extended(x[block]), sums[block]
+            # exp is several times slower where it underflows.
+            underflows = 2 * rows[:, -1].max() + 2 * self._terms[-2].max() > -_LEAST_POWER
             for first in range(0, len(values), _TILE_CENTRES):
                 tile = slice(first, first + _TILE_CENTRES)
                 net = rows @ terms[:, tile]
+                if underflows:
+                    np.maximum(net, _LEAST_POWER, out=net)
                 own += np.exp(net, out=net) @ values[tile]
             # Far from every centre all weights vanish, so there they are measured against the largest.
             if (far := ~((own[:, -1] > _UNDERFLOWING) & (own[:, -1] < np.inf))).any():
                 net = rows[far, :-1] @ terms[:-1]
-                own[far] = np.exp(net - net.max(axis=1, keepdims=True)) @ values
+                own[far] = np.exp(np.maximum(net - net.max(axis=1, keepdims=True), _LEAST_POWER)) @ values
         return sums[:, :-1] / sums[:, -1:]
 
     def _extended(self, x: Array) -> Array:

@@ -38,7 +38,7 @@ class Gmdh(Network):
     summary = msg("Builds a polynomial layer by layer from pairs of inputs, and shows you the formula.")
     family = Family.MULTILAYER
     rank = 1
-    gauges = {"held": msg("Error on the rows that judge")}  # noqa: RUF012
+    gauges = {"held": msg("Error on the held-out rows")}  # noqa: RUF012
 
     keep: int = setting(
         8, msg("Units passed on"), msg("How many of each layer's best units feed the next."), low=1, high=200

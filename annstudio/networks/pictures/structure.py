@@ -44,7 +44,7 @@ def _layers(trained: Trained) -> list[_Layer]:
             products = stage
         elif not isinstance(stage, Activate):
             title = msg("quadratic") if products else msg("distance") if isinstance(stage, Distance) else "purelin"
-            incoming = stage.weights @ _factors(products, before) if products else stage.weights
+            incoming = _through(products, stage.weights, before) if products else stage.weights
             layers.append(_Layer(stage, products, Units(title, len(incoming), incoming)))
             products, before = None, len(incoming)
         elif stage.transfer != "purelin" and layers:
@@ -55,9 +55,11 @@ def _layers(trained: Trained) -> list[_Layer]:
     return layers
 
 
-def _factors(products: Product, units: int) -> Array:
-    """products x units: whether a unit is a factor of a product."""
-    return (products.left[:, None] == np.arange(units)) | (products.right[:, None] == np.arange(units))
+def _through(products: Product, weights: Array, before: int) -> Array:
+    """How much each unit leans on each unit before it, over all products that it is in, and signed by their sum."""
+    factors = (products.left[:, None] == np.arange(before)) | (products.right[:, None] == np.arange(before))
+    sizes = abs(weights) @ factors
+    return np.copysign(sizes / np.maximum(sizes.max(axis=1, keepdims=True), 1e-300), weights @ factors)
 
 
 def weights_page(trained: Trained, options: Options) -> Page:

@@ -27,9 +27,10 @@ from annstudio.networks.radial.objectives import BellObjective
 from annstudio.networks.radial.output_layer import fitted
 from annstudio.networks.radial.repeats import separate_rows
 from annstudio.numerics.distances import k_means
-from annstudio.numerics.trainers import AnyTrainer, Lbfgs, Lm
+from annstudio.numerics.trainers import Adam, AnyTrainer, Lbfgs, Lm
 
 _ROWS_SEEN = 10_000_000
+_MANY_ROWS = 20_000
 _LM_WORK = 5e8
 _STARTING_RIDGE = 0.01
 """Gradient training starts from small output weights: large ones that cancel leave it no room to move."""
@@ -39,7 +40,7 @@ _STARTING_RIDGE = 0.01
 class Auto(Option):
     key = "auto"
     title = msg("automatic")
-    summary = msg("Levenberg-Marquardt where the network and the table are small, and otherwise L-BFGS.")
+    summary = msg("Levenberg-Marquardt where the network and the table are small, Adam on many rows, else L-BFGS.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +86,8 @@ class Gradient(Design):
         count, trainer = units * (problem.inputs + problem.outputs + 1), self.trainer
         if isinstance(trainer, Auto):
             trainer = Lm() if (problem.train.t.size + count) * count**2 <= _LM_WORK else Lbfgs()
+            if isinstance(trainer, Lbfgs) and problem.rows > _MANY_ROWS:
+                trainer = Adam(rate=0.02, batch=128, fade=0.95)
         return replace(self, units=units, trainer=trainer), smoothing(rows, centres, spread, _STARTING_RIDGE)
 
     def initial(self, problem: Problem, spread: float, rng: np.random.Generator) -> Weights:

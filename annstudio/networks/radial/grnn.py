@@ -117,9 +117,12 @@ class Averaging(Radial):
 
     def _learn_spreads(self, weights: Weights, stored: Distinct, error: float, rng: np.random.Generator) -> Steps:
         assert self.spread
-        # Where only the nearest row counts, the error has no slope to follow, so learning starts no narrower.
-        common = max(self.spread, gap_and_width(stored.x)[0] / 2)
-        objective, logs, before = LeaveOneOut(stored, common), np.zeros(stored.x.shape[1]), np.inf
+        common, logs, before = self.spread, np.zeros(stored.x.shape[1]), np.inf
+        # Where only the nearest row counts, the error has no slope to follow, so learning starts at the plateau's end.
+        widest = gap_and_width(stored.x)[1] / 2
+        while 2 * common < widest and LeaveOneOut(stored, 2 * common).error(logs) < 1.2 * error:
+            common *= 2
+        objective = LeaveOneOut(stored, common)
         # A mild pull towards the common spread, so that chance alone does not switch an input off.
         pull = stored.t.shape[1] / objective.terms
         objective.decay = np.full(len(logs), pull * error)
@@ -151,7 +154,7 @@ class Averaging(Radial):
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         if len(weights["centres"]) == self.stored and weights["counts"].sum() != problem.rows:
             return [msg("It stores a sample of {n} of the training rows, to keep answers quick.", n=self.stored)]
-        return [msg("Each training row helps to answer itself, so the training score flatters it.")]
+        return [msg("Its training score always looks better than it is, since each row helps to answer itself.")]
 
     def portrait(self, scene: Scene) -> Picture:
         return pictures.centres_picture(scene)

@@ -78,9 +78,7 @@ class BellObjective(SquaredMisses):
 
     @staticmethod
     def packed(weights: Weights) -> Array:
-        return np.concatenate(
-            [weights["centres"].flat, np.log(abs(weights["spreads"])), weights["W"].flat, weights["b"]]
-        )
+        return np.concatenate([weights["centres"].flat, np.log(weights["spreads"]), weights["W"].flat, weights["b"]])
 
     def unpacked(self, x: Array) -> Weights:
         centres, logs, w, b = np.split(x.astype(float), self._cuts)

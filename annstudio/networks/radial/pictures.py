@@ -15,9 +15,9 @@ from annstudio.networks.radial.spread import HALF_HEIGHT
 from annstudio.numerics.distances import nearest
 from annstudio.numerics.stages import Affine, Distance, forward
 
-_MOST_CENTRES = 150
+_MOST_CENTRES = 60
 _MOST_RINGS = 12
-_MOST_BUMPS = 40
+_MOST_BUMPS = 30
 _MOST_LISTED = 100
 _MAP_STEPS = 60
 _ROWS_FOR_A_MAP = 400
@@ -33,11 +33,6 @@ def _reach(scene: Scene, near: Distance) -> Array:
     """units x coded inputs: how far from its centre a unit falls to one half, in the user's units."""
     spreads = HALF_HEIGHT / np.reshape(near.sharpness, (-1, 1)) / near.stretch * scene.inputs.scaling[1]
     return np.broadcast_to(spreads, near.weights.shape)
-
-
-def _joined(x: Array, lines: Array) -> tuple[Array, Array]:
-    """Many lines over the same x as one broken curve."""
-    return np.tile(np.append(x, np.nan), len(lines)), np.column_stack([lines, np.full(len(lines), np.nan)]).ravel()
 
 
 def centres_picture(scene: Scene) -> Picture:
@@ -58,9 +53,12 @@ def _centres(scene: Scene) -> Plot:
     else:
         around = [_CIRCLE.real * reach[:, :1], _CIRCLE.imag * reach[:, 1:]]
     x, y = ((place[ringed, None] + offset).ravel() for place, offset in zip(places, around, strict=True))
+    size, label = 11 if len(shown) <= 30 else 7, _some(msg("centres"), len(shown), len(near.weights))
+    # A centre often sits on a row, whose class must still show.
+    classes = scene.targets.heads[target_choice(scene).value].classes
     layers: list[Layer] = [
         Curve(x, y, "ink", _some(msg("reach"), len(ringed), len(near.weights)), "faint"),
-        Points(places[0], places[1], "ink", _some(msg("centres"), len(shown), len(near.weights)), "cross", 7),
+        Points(places[0], places[1], "ink", label, "ring" if classes else "diamond", size),
     ]
     return replace(plot, layers=[*plot.layers, *layers])
 
@@ -70,7 +68,7 @@ def _some(what: Message, shown: int, count: int) -> Message:
 
 
 def pages(scene: Scene) -> list[Page]:
-    units = [Picture(msg("Centres and their reach"), lambda: _centres(scene))]
+    units = [Picture(msg("Centres"), lambda: _centres(scene))]
     units.append(Picture(msg("The bumps that add up to the fit"), lambda: _bumps(scene)))
     spread = [Picture(msg("Choosing the spread"), lambda: _search(scene))]
     spread.append(Picture(msg("Spread along each input"), lambda: _spreads(scene)))
@@ -91,10 +89,11 @@ def _bumps(scene: Scene) -> Figure:
     x, base = line.place(grid)[0], origin + scale * last.bias[output]
     bumps = forward(hidden, grid).T * (scale * last.weights[output])[:, None]
     heights = abs(bumps).max(axis=1)
-    seen = np.flatnonzero(heights >= 0.01 * heights.max())
+    seen = np.flatnonzero(heights >= 0.05 * heights.max() * (len(bumps) > _MOST_BUMPS))
     shown = seen[thinned(len(seen), _MOST_BUMPS)]
+    label = _some(msg("bumps"), len(shown), len(bumps))
     layers: list[Layer] = [
-        Curve(*_joined(x, base + bumps[shown]), 3, _some(msg("bumps"), len(shown), len(bumps)), "faint"),
+        *(Curve(x, base + bumps[unit], 3, label if unit == shown[0] else "") for unit in shown),
         Curve(x[[0, -1]], np.full(2, base), "faint", msg("base level"), "dashed"),
         Curve(x, base + bumps.sum(axis=0), "ink", msg("their sum")),
     ]
@@ -197,6 +196,13 @@ def maps_pages(scene: Scene) -> list[Page]:
     )
     plane = Plane.of(scene)
 
+    axes = [Axis(one.name, limits=(one.low, one.high) if one.low < one.high else None) for one in numbers]
+
+    def rows_learnt() -> Plot:
+        across, up = plane.place(scene.dataset.drawn["train"].x)
+        caption = msg("Errors are usually largest where rows are sparse.")
+        return Plot([Points(across, up, "train", size=4)], axes[0], axes[1], caption=caption)
+
     def drawn(actual: int, fitted: int) -> Plot:
         rows, grid = part.take(thinned(len(part.x), 5000)), plane.grid(_MAP_STEPS)
         winners = nearest(grid, rows.x)[0]
@@ -208,12 +214,12 @@ def maps_pages(scene: Scene) -> list[Page]:
             image = Image(values, plane.extent, "diverging", label=msg("fitted − actual"))
         else:
             image = Image(values, plane.extent, limits=span(code), label=code.name)
-        axes = [Axis(one.name, limits=(one.low, one.high) if one.low < one.high else None) for one in numbers]
-        return Plot([image], axes[0], axes[1], caption=whose if actual else "")
+        return Plot([image], axes[0], axes[1], caption=whose if actual > 0 else "")
 
     maps = [
         Picture(msg("Actual"), lambda: drawn(1, 0)),
         Picture(msg("Fitted"), lambda: drawn(0, 1)),
         Picture(msg("Error"), lambda: drawn(-1, 1)),
+        Picture(msg("Training rows"), rows_learnt),
     ]
     return [Page(msg("Maps"), maps, [target])]

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from annstudio.core.arrays import Weights
+from annstudio.core.errors import SettingError
 from annstudio.core.figures import Page, Picture
 from annstudio.core.settings import setting
 from annstudio.core.steps import Steps
@@ -22,6 +23,8 @@ from annstudio.numerics.stages import Activate, Affine, Distance, Stage
 from annstudio.numerics.trainers import GAUGES
 
 _HUGE_WEIGHT = 1e8
+_NOISY = 0.1
+"""The share of the variance that an exact design leaves unexplained when each row is left out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,11 +54,13 @@ class Rbf(Radial):
     def plan(self, problem: Problem, planning: Planning) -> Self:
         design, spread, start = self.design, self.spread, planning.start or {}
         if isinstance(design, Kmeans | Gradient) and "spreads" in start:
+            if not np.all(start["spreads"] > 0):
+                raise SettingError(msg("The starting spreads must all be above zero."))
             before = planning.previous if isinstance(planning.previous, Rbf) else self
             if isinstance(design, Kmeans) and isinstance(before.design, Kmeans) and design.ridge is None:
                 design = replace(design, ridge=before.design.ridge)
             design = replace(design, units=design.units or start["spreads"].size or None)
-            spread = spread or before.spread or float(abs(start["spreads"]).mean())
+            spread = spread or before.spread or float(start["spreads"].mean())
         design, found = design.settle(problem, spread, self.goal, planning.rng)
         epochs = self.epochs
         if epochs is None and isinstance(design, Gradient):
@@ -96,6 +101,9 @@ class Rbf(Radial):
                     size=f"{largest:.0e}",
                 )
             ]
+        noisy = "tried" in weights and weights["tried"][1].min() > _NOISY * problem.train.t.var(axis=0).mean()
+        if noisy and self.design == Exact(ridge=0):
+            return [msg("An exact fit follows the noise in these rows too. Set Regularisation to automatic.")]
         return []
 
     def portrait(self, scene: Scene) -> Picture:
