@@ -122,8 +122,8 @@ class PatternPainter(QDialog):
         self.canvas = Canvas()
         hint = tr("Click or drag to paint. Or move with the arrow keys, press Space, and hold Shift to go on painting.")
         describe(self.canvas, tr("Grid"), hint)
-        self.canvas.painted.connect(lambda: show_text(self.error, []))
         self.error = label(role="error", wrap=True)
+        self.canvas.painted.connect(self.error.hide)
 
         self.add = button(tr("Add"), tr("Start a new, empty pattern"), lambda: self._add(False), "plus")
         self.copy = button(tr("Copy"), tr("Start a new pattern from this one"), lambda: self._add(True), "content-copy")
@@ -149,7 +149,8 @@ class PatternPainter(QDialog):
         self.canvas.setFocus()
 
     def _side(self, name: str, value: int) -> QSpinBox:
-        box = QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value, keyboardTracking=False)
+        box = QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value)
+        box.setKeyboardTracking(False)
         describe(box, name, tr("The size of the grid, for all patterns"))
         box.valueChanged.connect(self._resize_grid)
         return box
@@ -161,7 +162,7 @@ class PatternPainter(QDialog):
         self.remove.setEnabled(count > 1)
         for adding in (self.add, self.copy):
             adding.setEnabled(count < MOST_PATTERNS)
-        show_text(self.error, [])
+        self.error.hide()
 
     def _resize_grid(self) -> None:
         self._painting.rows, self._painting.columns = self.rows.value(), self.columns.value()

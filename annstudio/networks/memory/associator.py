@@ -11,7 +11,7 @@ from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Schedule, epochs_setting
-from annstudio.networks.memory.base import Memory, Settling, store_in_turn, threshold
+from annstudio.networks.memory.base import Memory, Settling, patterns_of, store_in_turn, threshold
 
 
 def hebb(cues: Array, answers: Array) -> Weights:
@@ -75,6 +75,9 @@ class Associator(Memory):
     def schedule(self) -> Schedule:
         return Schedule(self.epochs if self.repeats else None)
 
+    def can_continue(self) -> bool:
+        return self.repeats
+
     def error_name(self, problem: Problem) -> Message:
         return msg("Mean squared error")
 
@@ -82,10 +85,12 @@ class Associator(Memory):
         return {"W": np.zeros((answer_cells, cells)), "b": np.zeros(answer_cells)}
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
+        # Training further may bring other patterns.
+        weights.update(patterns_of(problem))
         cues, answers = weights["cues"], weights["answers"]
 
         def error() -> float:
-            return float(np.mean(np.square(answers - self._net(weights, cues).clip(-1, 1))).round(20))
+            return float(np.mean(np.square(answers - self._net(weights, cues).clip(-1, 1))).round(12))
 
         if not self.repeats:
             return (yield from store_in_turn(weights, hebb if self.rule == "hebb" else pseudoinverse, error))

@@ -94,12 +94,7 @@ class Memory(Network):
         return []
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
-        rows, cells, last = _distinct_rows(problem), _answer_cells(problem.heads), problem.heads[-1]
-        t = problem.train.t[rows]
-        # A name is a position among the labels, or without labels the pattern's row.
-        names = last.winners(t) if last.classes else rows
-        patterns = {"cues": problem.train.x[rows], "answers": t[:, :cells], "names": names.astype(float)}
-        return self.connections(problem.inputs, cells, rng) | patterns
+        return self.connections(problem.inputs, _answer_cells(problem.heads), rng) | patterns_of(problem)
 
     def trace(self, weights: Weights, probe: Array) -> Trace:
         states, settling = [], self.settle(weights, probe.clip(-1, 1))
@@ -129,6 +124,14 @@ class Memory(Network):
         if not heads[-1].classes:
             return answers
         return np.hstack([answers, heads[-1].code(weights["names"][nearest_pattern(weights, x, answers)])])
+
+
+def patterns_of(problem: Problem) -> Weights:
+    """Each different row once. A name is a position among the labels, or without labels the pattern's row."""
+    rows, last = _distinct_rows(problem), problem.heads[-1]
+    t = problem.train.t[rows]
+    names = last.winners(t) if last.classes else rows
+    return {"cues": problem.train.x[rows], "answers": t[:, : _answer_cells(problem.heads)], "names": names * 1.0}
 
 
 def nearest_pattern(weights: Weights, probes: Array, answers: Array) -> Indices:

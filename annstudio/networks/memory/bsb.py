@@ -11,7 +11,7 @@ from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Schedule, epochs_setting
-from annstudio.networks.memory.base import Memory, Settling, iterate, quadratic_energy, store_in_turn
+from annstudio.networks.memory.base import Memory, Settling, iterate, patterns_of, quadratic_energy, store_in_turn
 
 _MOST_STEPS = 1000
 
@@ -48,6 +48,9 @@ class Bsb(Memory):
     def schedule(self) -> Schedule:
         return Schedule(self.epochs, self.goal, tolerance=1e-6) if self.rule == "delta" else Schedule()
 
+    def can_continue(self) -> bool:
+        return self.rule == "delta"
+
     def error_name(self, problem: Problem) -> Message:
         return msg("Mean squared error")
 
@@ -62,6 +65,8 @@ class Bsb(Memory):
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         """Hebb: W = Σ t tᵀ / S. Delta: ΔW = (t − W t) tᵀ / S for each pattern in turn."""
+        # Training further may bring other patterns.
+        weights.update(patterns_of(problem))
         patterns, cells = weights["cues"], problem.inputs
 
         def error() -> float:

@@ -1,30 +1,33 @@
 """Storing patterns, and recalling them from damaged or partial copies."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Page, Picture
 from annstudio.core.table import Table, texts
-from annstudio.core.text import Message, counted, msg, tr
+from annstudio.core.text import Message, counted, tr
 from annstudio.data.dataset import Dataset, Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
 from annstudio.networks.memory.base import Memory
 from annstudio.training.assessment import Assessment
-from annstudio.training.tasks.base import Answers, Handler
+from annstudio.training.tasks.base import Answers
 from annstudio.training.tasks.memory import pictures, scoring
 from annstudio.training.tasks.memory.patterns import pattern_codings, pattern_roles
 from annstudio.training.tasks.memory.recall_page import recall_page
 from annstudio.training.tasks.memory.store import Store
+from annstudio.training.tasks.whole_table import WholeTable
 
 
-class Remembering(Handler):
+class Remembering(WholeTable):
     task = Task.MEMORY
-    unused = frozenset({"task", "test", "validation", "split", "split_by", "scaling", "fill"})
+
+    def view(self, network: Network) -> Hashable:
+        return self.task, isinstance(network, Memory) and network.pairs
 
     def roles(self, network: Network, table: Table, setup: Setup) -> Roles:
         assert isinstance(network, Memory)
@@ -57,8 +60,7 @@ class Remembering(Handler):
         return scoring.assess(Store.of(trained), dataset.problem.rows)
 
     def live_pictures(self, scene: Scene, portrait: Picture | None) -> list[Picture]:
-        store = Store.of(scene)
-        return [portrait or pictures.weights_picture(store), pictures.trial_picture(store)]
+        return [portrait] if portrait else pictures.live_pictures(Store.of(scene))
 
     def result_pages(self, scene: Scene, assessment: Assessment) -> list[Page]:
         store = Store.of(scene)

@@ -11,7 +11,6 @@ from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, blanks, cell_text, is_number, is_text
 from annstudio.core.text import Message, msg
 from annstudio.data.coding import CategoryCode, Coding, NumberCode
-from annstudio.data.dataset import open_rows
 from annstudio.data.roles import Roles, is_whole, named
 from annstudio.data.setup import Setup
 from annstudio.networks.memory.base import MOST_PATTERNS
@@ -20,7 +19,8 @@ from annstudio.networks.memory.grid import stem
 
 def pattern_roles(table: Table, setup: Setup, pairs: bool) -> Roles:
     """The targets are the answer's cells, if it differs from the cue, and the column of names."""
-    open_rows(table, setup)
+    if not table.rows:
+        raise DataError(msg("The table has no rows."))
     targets = named(table, setup.targets or ())
     label = next((name for name in targets if not _is_cell(table, name)), None)
     answers = [name for name in targets if name != label]

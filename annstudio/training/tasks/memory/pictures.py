@@ -6,9 +6,9 @@ from math import ceil, sqrt
 import numpy as np
 
 from annstudio.core.arrays import thinned
-from annstudio.core.figures import Axis, Curve, Image, Labels, Layer, Page, Picture, Plot, Points
-from annstudio.core.text import msg
-from annstudio.training.tasks.memory.scoring import NOISE, noisy_probes, recalled
+from annstudio.core.figures import Axis, Curve, Image, Labels, Layer, Page, Picture, Plot, Points, Sheet
+from annstudio.core.text import Text, msg
+from annstudio.training.tasks.memory.scoring import NOISE, affordable, noisy_probes, recalled
 from annstudio.training.tasks.memory.sheet import ACROSS, DOWN, strip
 from annstudio.training.tasks.memory.store import Store
 from annstudio.training.tasks.memory.surface import is_flat, surface
@@ -20,7 +20,7 @@ _PROBES_PER_LEVEL = 40
 _LONGEST_NAME = 10
 
 
-def weights_picture(store: Store) -> Picture:
+def _weights_picture(store: Store) -> Picture:
     def draw() -> Plot:
         w = store.weights["W"]
         shown = w[np.ix_(thinned(w.shape[0], _MOST_PIXELS), thinned(w.shape[1], _MOST_PIXELS))]
@@ -35,10 +35,13 @@ def weights_picture(store: Store) -> Picture:
     return Picture(msg("Weights"), draw)
 
 
-def trial_picture(store: Store) -> Picture:
+def live_pictures(store: Store) -> list[Picture]:
     if is_flat(store):
-        return Picture(msg("Paths on the energy surface"), lambda: surface(store))
-    return Picture(msg("Noisy probes, and what is recalled from them"), lambda: _trials(store))
+        return [Picture(msg("Paths on the energy surface"), lambda: surface(store))]
+    return [
+        _weights_picture(store),
+        Picture(msg("Noisy probes, and what is recalled from them"), lambda: _trials(store)),
+    ]
 
 
 def other_pages(store: Store) -> list[Page]:
@@ -51,8 +54,20 @@ def other_pages(store: Store) -> list[Page]:
                 Picture(msg("How alike the patterns are"), lambda: _likeness(store)),
             ],
         ),
-        Page(msg("Weights"), [weights_picture(store)]),
+        Page(msg("Weights"), [_weights_picture(store), Picture(msg("As numbers"), lambda: _numbers(store))]),
     ]
+
+
+def _numbers(store: Store) -> Sheet:
+    w = store.weights["W"]
+    hidden: list[Text] = [msg("hidden {n}", n=unit + 1) for unit in range(w.shape[1] - len(store.cue.codes))]
+    bias = [store.weights["b"]] if "b" in store.weights else []
+    return Sheet(
+        [*store.cue.names, *hidden, *(msg("bias") for _ in bias)],
+        [column.round(12) for column in (*w.T, *bias)],
+        [*store.answer.names, *hidden],
+        caption=msg("A row for each receiving neuron. Cells count as −1 and 1."),
+    )
 
 
 def _pitch(store: Store) -> int:
@@ -62,7 +77,7 @@ def _pitch(store: Store) -> int:
 
 def _trials(store: Store) -> Plot:
     count, cells = store.cues.shape
-    sources, probes = noisy_probes(store, round(NOISE * cells), min(count, _MOST_TRIED))
+    sources, probes = noisy_probes(store, round(NOISE * cells), min(count, affordable(store, _MOST_TRIED)))
     answers, pitch = store.recall(probes), _pitch(store)
     right = (answers == store.answers[sources]).all(axis=1)
     gap = pitch / 4
@@ -101,13 +116,14 @@ def _gallery(store: Store) -> Plot:
 def _against_noise(store: Store) -> Plot:
     cells = store.cues.shape[1]
     flips = np.unique(np.linspace(0, cells / 2, 11).round().astype(int))
-    shares = [recalled(store, *noisy_probes(store, count, _PROBES_PER_LEVEL)).mean() for count in flips]
+    tries = affordable(store, _PROBES_PER_LEVEL)
+    shares = [recalled(store, *noisy_probes(store, count, tries)).mean() for count in flips]
     x, y = 100 * flips / cells, 100 * np.array(shares)
     return Plot(
         [Curve(x, y, "train"), Points(x, y, "train")],
         Axis(msg("Cells flipped (%)")),
         Axis(msg("Recalled exactly (%)"), limits=(-4, 104)),
-        caption=msg("{n} probes at each point.", n=_PROBES_PER_LEVEL),
+        caption=msg("{n} probes at each point.", n=tries),
     )
 
 

@@ -36,12 +36,12 @@ def recall_page(store: Store, options: Options) -> Page:
     if is_flat(store):
         probe = np.array(options.get("start", _FIRST_START))
         replay = Replay(store, probe, options)
-        picture = Picture(msg("Click to start a path"), lambda: _paths(replay))
+        picture = Picture(replay.outcome[0], lambda: _paths(replay))
         return Page(msg("Recall"), [picture, _progress(replay)])
 
     controls: list[Control] = []
     # An option for each painted cell: strokes come faster than redraws, and so must not build on the drawn probe.
-    painted = tuple(name for name in options if name.startswith("cell "))
+    painted = [f"cell {cell}" for cell in range(max(len(store.cue.codes), len(store.answer.codes)))]
     if backwards := store.backwards():
         way = Choice.of(options, "way", msg("From"), [msg("cue"), msg("answer")])
         controls.append(replace(way, resets=("step", *painted)))
@@ -61,11 +61,10 @@ def recall_page(store: Store, options: Options) -> Page:
     clean = np.full(cells, -1.0) if empty else store.cues[source.value]
     probe = flipped(clean[None], round(noise.value * cells / 100), np.random.default_rng([draw, source.value]))[0]
     probe[cells - round(hidden.value * cells / 100) :] = 0
-    for cell in range(cells) if painted else ():
-        probe[cell] = options.get(f"cell {cell}", probe[cell])
+    probe = np.array([options.get(name, value) for name, value in zip(painted, probe, strict=False)])
     replay = Replay(store, probe, options)
     again = Button("again", msg("New noise"), {"draw": draw + 1, "step": None, **dict.fromkeys(painted)})
-    picture = Picture(msg("Click or drag to paint the probe"), lambda: replace(_grids(replay), controls=[again]))
+    picture = Picture(replay.outcome[0], lambda: replace(_grids(replay), controls=[again]))
     return Page(msg("Recall"), [picture, _progress(replay)], controls)
 
 
@@ -88,14 +87,15 @@ class Replay:
     def answer(self, step: int) -> Array:
         return self.store.memory.answer_in(self.store.weights, self.trace.states[step])
 
-    @property
-    def outcome(self) -> Message:
+    @cached_property
+    def outcome(self) -> tuple[Message, Message | None]:
+        """Where the recall ends, as a heading and any details."""
         if not self.trace.at_rest:
-            return msg("It never comes to rest: the state keeps changing.")
+            return msg("It never comes to rest"), None
         ending = self.store.ending(self.probe, self.answer(-1))
         if ending.fault:
-            return msg("It ends in {fault}.", fault=ending.fault)
-        return msg("It reaches “{name}”.", name=self.store.names[ending.nearest])
+            return msg("It ends in a spurious state"), msg("This is {fault}.", fault=ending.fault)
+        return msg("It reaches “{name}”", name=self.store.names[ending.nearest]), None
 
 
 def _grids(replay: Replay) -> Plot:
@@ -109,9 +109,7 @@ def _grids(replay: Replay) -> Plot:
     widths = np.array([own.columns for _, own, _ in shown])
     lefts = np.cumsum(widths + gap) - widths - gap
     titles: list[Text] = [title for title, _, _ in shown]
-    layers: list[Layer] = [
-        drawn(own, cells, left, ruled=True) for (_, own, cells), left in zip(shown, lefts, strict=True)
-    ]
+    layers: list[Layer] = [drawn(own, cells, left) for (_, own, cells), left in zip(shown, lefts, strict=True)]
     layers.append(Labels(lefts + widths / 2, np.full(len(shown), -(lefts[-1] + widths[-1]) / 25), titles))
     ink = replay.options.get("ink", 1.0)
 
@@ -125,7 +123,15 @@ def _grids(replay: Replay) -> Plot:
             ink = -1.0 if replay.probe[cell] > 0 else 1.0
         return drag(x, y)
 
-    return Plot(layers, ACROSS, DOWN, equal=True, on_click=click, on_drag=drag, caption=replay.outcome)
+    return Plot(
+        layers,
+        ACROSS,
+        DOWN,
+        equal=True,
+        on_click=click,
+        on_drag=drag,
+        caption=replay.outcome[1] or msg("Click or drag to paint the probe."),
+    )
 
 
 def _paths(replay: Replay) -> Plot:
@@ -134,13 +140,13 @@ def _paths(replay: Replay) -> Plot:
         return {"start": tuple(coded.clip(-1, 1).tolist()), "step": None}
 
     plot = surface(replay.store, replay.trace.states[: replay.step.value + 1])
-    return replace(plot, on_click=start, on_drag=start, caption=replay.outcome)
+    return replace(plot, on_click=start, on_drag=start, caption=msg("Click to start a path."))
 
 
 def _progress(replay: Replay) -> Picture:
     store = replay.store
     if (energies := store.memory.energy(store.weights, replay.trace.states)) is None:
-        return Picture(msg("Overlap of the answer with each pattern"), lambda: _overlaps(replay))
+        return Picture(msg("Overlap with each pattern"), lambda: _overlaps(replay))
     steps, now = np.arange(len(energies)), replay.step.value
     layers: list[Layer] = [
         Curve(steps, energies, "train", style="faint"),

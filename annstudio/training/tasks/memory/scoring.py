@@ -10,6 +10,12 @@ from annstudio.training.tasks.memory.store import Store, flipped
 NOISE = 0.1
 _PROBES = 200
 _RELIABLE = 0.8
+_CHEAP_WEIGHTS = 100_000
+
+
+def affordable(store: Store, probes: int) -> int:
+    """Fewer probes for a large network, where each costs more."""
+    return max(4, min(probes, probes * _CHEAP_WEIGHTS // store.weights["W"].size))
 
 
 def noisy_probes(store: Store, flips: int, count: int) -> tuple[Indices, Array]:
@@ -29,34 +35,45 @@ def assess(store: Store, rows: int) -> Assessment:
     sentences = [_holding(store, held)]
 
     flips = max(1, round(NOISE * cells))
-    sources, probes = noisy_probes(store, flips, _PROBES)
-    # A probe that noise has brought as near to another pattern has no right answer.
-    likeness = probes @ store.cues.T
-    fair = np.sum(likeness >= likeness[np.arange(len(probes)), sources, None], axis=1) == 1
-    if fair.any():
-        scores["noisy_accuracy"] = float(recalled(store, sources[fair], probes[fair]).mean())
-        sentences.append(
-            msg(
-                "With {flips} of the {cells} cells flipped, {share} of probes are recalled exactly.",
-                flips=flips,
-                cells=cells,
-                share=percent(scores["noisy_accuracy"]),
-            )
+    sources, probes = noisy_probes(store, flips, affordable(store, _PROBES))
+    if (share := _fair_share(store, sources, probes)) is not None:
+        sentence = msg(
+            "With {n} of the {cells} cells flipped, {share} of probes are recalled exactly.",
+            n=flips,
+            cells=cells,
+            share=percent(share),
+        )
+    elif (share := _fair_share(store, sources, (probes + store.cues[sources]) / 2)) is not None:
+        sentence = msg(
+            "With {n} of the {cells} cells unknown, {share} of probes are recalled exactly.",
+            n=flips,
+            cells=cells,
+            share=percent(share),
         )
     else:
-        sentences.append(msg("The patterns lie too close together for a flipped cell to be put right."))
+        sentence = msg("The patterns lie too close together for a damaged one to be put right.")
+    sentences.append(sentence)
+    if share is not None:
+        scores["damaged_accuracy"] = share
 
     tone: Tone = "good"
     if not held.all():
         tone = "bad" if held.mean() < 0.5 else "mixed"
         sentences.append(_clash(store) or store.memory.advice(store.weights))
-    elif scores.get("noisy_accuracy", 1) < _RELIABLE:
+    elif share is not None and share < _RELIABLE:
         tone = "mixed"
         sentences += [msg("More is stored than can be recalled reliably."), store.memory.advice(store.weights)]
     if repeats := rows - count:
         sentences.append(counted(repeats, "{n} row repeats an earlier one.", "{n} rows repeat earlier ones."))
     headline = msg("{held} of {n} recalled", held=int(held.sum()), n=count)
     return Assessment({"train": {"patterns": scores}}, Verdict(tone, tuple(sentences)), None, headline)
+
+
+def _fair_share(store: Store, sources: Indices, probes: Array) -> float | None:
+    """The share recalled, leaving out probes that damage has brought as near to another pattern."""
+    likeness = probes @ store.cues.T
+    fair = np.sum(likeness >= likeness[np.arange(len(probes)), sources, None], axis=1) == 1
+    return float(recalled(store, sources[fair], probes[fair]).mean()) if fair.any() else None
 
 
 def _holding(store: Store, held: Array) -> Message:

@@ -1,26 +1,24 @@
-"""Patterns laid out side by side as one image."""
+"""Patterns laid out on their grids, alone or side by side."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from annstudio.core.arrays import Array
-from annstudio.core.figures import Axis, Image
+from annstudio.core.figures import Axis, Image, Tiles
 from annstudio.networks.memory.grid import Grid
 
 ACROSS = Axis(hidden=True)
 DOWN = Axis(hidden=True, inverted=True)
-_FINE_PIXELS = 160
+_MOST_TILES = 400
 
 
-def drawn(grid: Grid, pattern: Array, left: float = 0, top: float = 0, ruled: bool = False) -> Image:
-    """On is ink, off is paper, and unknown is grey. `ruled` leaves a gap round each cell."""
-    values = grid.image(pattern)
-    if ruled and (size := _FINE_PIXELS // max(values.shape)) > 3:
-        cell = np.ones((2 * size, 2 * size))
-        cell[-1] = cell[:, -1] = np.nan
-        values = np.kron(values, cell)
-    return Image(values, (left, left + grid.columns, top, top + grid.rows), "ink", (-1, 1))
+def drawn(grid: Grid, pattern: Array, left: float) -> Tiles | Image:
+    """On is ink, off is paper, and unknown is grey. Many cells are drawn without lines between them, for speed."""
+    if len(pattern) > _MOST_TILES:
+        return Image(grid.image(pattern), (left, left + grid.columns, 0, grid.rows), "ink", (-1, 1))
+    y, x = np.nonzero(grid.cells >= 0)
+    return Tiles(left + x + 0.5, y + 0.5, pattern[grid.cells[y, x]], scale="ink", limits=(-1, 1))
 
 
 def strip(grid: Grid, patterns: Sequence[Array] | Array, pitch: int, top: float) -> Image:

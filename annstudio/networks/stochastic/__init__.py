@@ -1,0 +1,1 @@
+"""Networks that search for a low energy with the help of chance."""
