@@ -6,11 +6,18 @@ import os
 import sys
 from collections.abc import Sequence
 
-from annstudio.cli import example, inspect, networks, predict, train
+from annstudio.cli import example, forecast, inspect, networks, predict, train
 from annstudio.core.errors import AnnError
 from annstudio.core.text import tr
 
-COMMANDS = {"networks": networks, "inspect": inspect, "train": train, "predict": predict, "example": example}
+COMMANDS = {
+    "networks": networks,
+    "inspect": inspect,
+    "train": train,
+    "predict": predict,
+    "forecast": forecast,
+    "example": example,
+}
 
 
 def run(arguments: Sequence[str]) -> int:

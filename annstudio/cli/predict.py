@@ -1,10 +1,8 @@
 """Answer a table's rows with a saved network, as CSV."""
 
 import argparse
-import sys
 
-from annstudio.cli.shared import declare_data, read_data, tell
-from annstudio.files.csv_file import save_csv, write_csv
+from annstudio.cli.shared import declare_data, read_data, tell, write_table
 from annstudio.files.network_file import load
 from annstudio.files.writing import require_writable
 
@@ -21,7 +19,4 @@ def run(arguments: argparse.Namespace) -> None:
     model, table = load(arguments.network), read_data(arguments)
     answers = model.annotate(table)
     tell(answers.messages)
-    if arguments.output:
-        save_csv(answers, arguments.output)
-    else:
-        write_csv(answers, sys.stdout, line_end="\n")
+    write_table(answers, arguments.output)

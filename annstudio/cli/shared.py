@@ -11,6 +11,7 @@ from annstudio.core.errors import SettingError
 from annstudio.core.table import Table
 from annstudio.core.text import Text, msg
 from annstudio.data.reading import read_table
+from annstudio.files.csv_file import save_csv, write_csv
 
 _MOST_LAID_OUT = 500
 """Longer tables are only aligned: wrapping ten thousand rows takes seconds."""
@@ -18,6 +19,10 @@ _MOST_LAID_OUT = 500
 
 def declare_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a table: CSV, text, a workbook or a .mat file")
+    declare_reading(parser)
+
+
+def declare_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--read",
         action="append",
@@ -44,6 +49,13 @@ def assignments(items: Iterable[str]) -> dict[str, str]:
 def tell(notes: Iterable[Text]) -> None:
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
+
+
+def write_table(table: Table, path: str | None) -> None:
+    if path:
+        save_csv(table, path)
+    else:
+        write_csv(table, sys.stdout, line_end="\n")
 
 
 def print_json(content: Mapping[str, Any]) -> None:

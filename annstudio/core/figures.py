@@ -218,6 +218,8 @@ class Picture:
     title: Text
     draw: Callable[[], Figure]
     """Called only while the picture is visible, and off the window's thread."""
+    width: int = 2
+    """Its share of its row."""
 
 
 @dataclass(frozen=True)

@@ -23,11 +23,11 @@ from annstudio.gui.widgets import tip
 
 ALLOWED = {
     Phase.EMPTY: set(),
-    Phase.READY: {"train", "step"},
+    Phase.READY: {"train", "step", "forecast"},
     Phase.RUNNING: {"pause", "step", "stop"},
     Phase.PAUSED: {"train", "step", "stop"},
-    Phase.FINISHED: {"train", "step", "further"},
-    Phase.FAILED: {"train", "step"},
+    Phase.FINISHED: {"train", "step", "further", "forecast"},
+    Phase.FAILED: {"train", "step", "forecast"},
 }
 Key = QKeySequence.StandardKey
 
@@ -147,6 +147,8 @@ class Commands(QObject):
         add("stop", tr("&Stop"), running.stop, "Shift+F5", "stop", tr("End training, and keep the best weights so far"))
         further = tr("Go on from the shown network's weights, as a new run")
         add("further", tr("Train &further"), running.train_further, "Ctrl+F5", "fast-forward", further)
+        ahead = tr("Train a time series network on the target, and show what comes next")
+        add("forecast", tr("F&orecast"), running.forecast, "F8", "chart-timeline-variant", ahead)
         menu.addSeparator()
         add("slower", tr("S&lower"), lambda: self.pace.nudge(-1), "Ctrl+[")
         add("faster", tr("F&aster"), lambda: self.pace.nudge(1), "Ctrl+]")
@@ -173,7 +175,7 @@ class Commands(QObject):
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setIconSize(QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
-        for group in (("open", "project", "save"), ("train", "pause", "step", "stop", "further")):
+        for group in (("open", "project", "save"), ("train", "pause", "step", "stop", "further"), ("forecast",)):
             bar.addActions([self.actions[name] for name in group])
             bar.addSeparator()
         bar.addWidget(self.pace)
@@ -209,6 +211,8 @@ class Commands(QObject):
         session, text = self._session, QApplication.clipboard().text()
         if session.tab is Tab.PREDICT and session.model:
             session.predicting.ask_pasted(text)
+        elif session.tab is Tab.FORECAST and session.outlook.grid is not None:
+            session.forecasting.paste_future(text)
         else:
             session.files.open_pasted(text)
 

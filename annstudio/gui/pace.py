@@ -18,7 +18,7 @@ class PaceControl(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(len(PACES) - 1)
         self.slider.setPageStep(1)
-        self.slider.setFixedWidth(110)
+        self.slider.setFixedWidth(90)
         describe(self.slider, tr("Pace"), tr("Slow training down to watch it. The result is the same at any pace."))
         self._words = label(role="muted")
         layout = row(label(tr("Pace")), self.slider, self._words, STRETCH)
@@ -36,6 +36,4 @@ class PaceControl(QWidget):
         self.slider.blockSignals(True)
         self.slider.setValue(sum(step is not None and step < (pace or 10**9) for step in PACES))
         self.slider.blockSignals(False)
-        self._words.setText(
-            str(counted(pace, "{n} epoch a second", "{n} epochs a second")) if pace else tr("full speed")
-        )
+        self._words.setText(str(counted(pace, "{n} epoch/s", "{n} epochs/s")) if pace else tr("full speed"))

@@ -36,6 +36,7 @@ class Tab(Enum):
     TRAINING = msg("Training")
     RESULTS = msg("Results")
     PREDICT = msg("Predict")
+    FORECAST = msg("Forecast")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,20 @@ class Version:
     setup: Setup
 
 
+@dataclass(frozen=True)
+class Outlook:
+    """A question about the future, and what came of it."""
+
+    model: Model | None = None
+    steps: int = 1
+    future: Table | None = None
+    history: Table | None = None
+    grid: Table | None = None
+    """The future inputs that are needed, as far as they are known."""
+    forecast: Table | None = None
+    error: Message | None = None
+
+
 class State(QObject):
     table_changed = Signal()
     settings_changed = Signal()
@@ -90,6 +105,7 @@ class State(QObject):
     framed = Signal()
     options_changed = Signal()
     answers_changed = Signal()
+    outlook_changed = Signal()
     status_changed = Signal()
     tab_changed = Signal()
     preview_wanted = Signal(object)
@@ -129,6 +145,8 @@ class State(QObject):
         self.questions: Table | None = None
         self.answers: Table | None = None
         self.answers_error: Message | None = None
+
+        self.outlook = Outlook()
 
         self.tab = Tab.DATA
         self.activity: Activity | None = None

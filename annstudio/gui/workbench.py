@@ -10,6 +10,7 @@ from annstudio.gui.sidebar.settings_panel import SettingsPanel
 from annstudio.gui.sidebar.table_brief import TableBrief
 from annstudio.gui.state import Tab
 from annstudio.gui.tabs.data_tab import DataTab
+from annstudio.gui.tabs.forecast_tab import ForecastTab
 from annstudio.gui.tabs.predict_tab import PredictTab
 from annstudio.gui.tabs.run_tabs import results_tab, training_tab
 from annstudio.gui.verdict_bar import VerdictBar
@@ -28,11 +29,11 @@ class Workbench(QWidget):
         sidebar = panel(column(self.brief, panel(role="rule"), choices, margin=12, gap=10), "sidebar")
         sidebar.setFixedWidth(_SIDEBAR_WIDTH)
 
-        self.data, self.predict = DataTab(session), PredictTab(session)
+        self.data, self.predict, self.forecast = DataTab(session), PredictTab(session), ForecastTab(session)
         self.training, self.results = training_tab(session), results_tab(session)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
-        for tab, page in zip(Tab, (self.data, self.training, self.results, self.predict), strict=True):
+        for tab, page in zip(Tab, (self.data, self.training, self.results, self.predict, self.forecast), strict=True):
             padded = column(page)
             padded.setContentsMargins(0, GAP, 0, 0)
             self.tabs.addTab(panel(padded), str(tab.value))
@@ -61,6 +62,6 @@ class Workbench(QWidget):
         listed = min(len(self._session.runs), _RUNS_IN_VIEW)
         self._runs_card.setVisible(bool(listed))
         if listed > self._listed:
-            height = (listed + 1) * self.runs.verticalHeader().defaultSectionSize() + 14
+            height = (listed + 1) * self.runs.verticalHeader().defaultSectionSize() + 18
             self._split.setSizes([max(self._split.height() - height - GAP, 1), height])
         self._listed = listed

@@ -15,7 +15,7 @@ from annstudio.networks.base import Task, Trained
 from annstudio.training.assessment import Verdict
 from annstudio.training.tasks import handler_of
 from annstudio.training.tasks.base import Answers
-from annstudio.training.tasks.series.answering import forecast
+from annstudio.training.tasks.series.forecasting import forecast
 from annstudio.training.tasks.series.scoring import is_forecaster
 
 
@@ -48,6 +48,11 @@ class Model(Trained):
     def forecasts(self) -> bool:
         return self.network.task is Task.SERIES and is_forecaster(self)
 
+    @property
+    def horizon(self) -> int:
+        """How many steps ahead a forecaster was scored."""
+        return int(self.context["horizon"])
+
     def predict(self, table: Any) -> Table:
         """A row for each row given: the answers, a warning where one is due, and class probabilities."""
         answers, warnings = self.answer(as_table(table))
@@ -72,16 +77,15 @@ class Model(Trained):
         answers = handler_of(self.network).answer(self, table)
         return answers, _warnings(table.rows, answers.doubts)
 
-    def forecast(self, steps: int, future: Any = None, history: Any = None) -> Table:
+    def forecast(self, steps: int | None = None, future: Any = None, history: Any = None) -> Table:
         """The steps after the table that it was trained from, or after `history`: dated, with a 90% interval.
 
-        `future` gives the outside inputs for those steps, where they are needed.
+        By default it goes as far as was tested. `future` gives the outside inputs for those steps, where they are needed.
         """
         if not self.forecasts:
-            raise DataError(
-                msg("This network does not feed on its own past, so it cannot forecast. Train a narx network.")
-            )
-        return forecast(self, steps, *(None if given is None else as_table(given) for given in (future, history)))
+            raise DataError(msg("This network does not feed on its own past, so it cannot forecast. Train narx."))
+        tables = (None if given is None else as_table(given) for given in (future, history))
+        return forecast(self, self.horizon if steps is None else steps, *tables)
 
     def __repr__(self) -> str:
         return f"<Model {self.network.key}: {', '.join(self.inputs.names)} -> {', '.join(self.targets.names)}>"

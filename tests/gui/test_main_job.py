@@ -173,8 +173,8 @@ def test_the_search_knows_matlab(user, mixes):
 
 def test_the_picker_says_why_a_kind_does_not_suit(user, mixes):
     user.open(mixes)
-    assert "does not suit" in user.bench.picker.items["perceptron"].text()
-    assert "does not suit" not in user.bench.picker.items["bp"].text()
+    assert "Does not suit" in user.bench.picker.items["perceptron"].toolTip()
+    assert "Does not suit" not in user.bench.picker.items["bp"].toolTip()
     user.pick("perceptron")
     assert "too many to be classes" in user.bench.picker.about.text()
 

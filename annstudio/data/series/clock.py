@@ -54,6 +54,11 @@ class Clock:
     def name(self) -> str:
         return self.columns[0] if self.columns else "step"
 
+    def checked(self, times: Array) -> Array:
+        if is_text(times) or is_date(times) == (self.unit == "number"):
+            raise DataError(msg("“{name}” does not hold the sort of time that the network knows.", name=self.name))
+        return times
+
     def ticks(self, times: Array) -> Array:
         if self.unit == "month":
             return times.astype("M8[M]").astype(float)

@@ -121,6 +121,11 @@ def coded_series(table: Table, inputs: Coding, targets: Coding, seasons: Sequenc
     return Stretch(sides[0], sides[1], known)
 
 
+def inputs_after(table: Table, end: int, inputs: Coding) -> Array:
+    """The inputs, as read, in the rows past the last known target: steps x inputs."""
+    return np.column_stack([np.empty((table.rows - end, 0)), *(read[end:] for read in inputs.read(table))])
+
+
 def prepare_series(
     table: Table, setup: Setup, roles: Roles, plan: Plan, time: tuple[str, ...], season: int | None, horizon: int | None
 ) -> SeriesDataset:

@@ -7,7 +7,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.errors import DataError
-from annstudio.core.table import Table, cell_text, is_date, is_number, is_text
+from annstudio.core.table import Table, cell_text, is_number, is_text
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.series.clock import Clock, times_in
 
@@ -29,11 +29,7 @@ class Regular:
 def regular(table: Table, names: Sequence[str], clock: Clock | tuple[str, ...]) -> Regular:
     """`clock` is a model's, or the time columns to work one out from."""
     columns = clock.columns if isinstance(clock, Clock) else clock
-    times = times_in(table, columns)
-    if is_text(times) or (isinstance(clock, Clock) and is_date(times) == (clock.unit == "number")):
-        raise DataError(
-            msg("“{name}” does not hold the kind of time that the network was trained on.", name=columns[0])
-        )
+    times = clock.checked(times_in(table, columns)) if isinstance(clock, Clock) else times_in(table, columns)
     timed = np.flatnonzero(~np.isnan(times))
     distinct, own = np.unique(times[timed], return_inverse=True)
     if not distinct.size:

@@ -38,6 +38,7 @@ class Board(QWidget):
         self._subject: object = None
         self._stale = False
         self._wanted = ""
+        self._widths: list[int] = []
         self.cards: list[Card] = []
         self.pills = QTabBar(drawBase=False, expanding=False)
         self.pills.setProperty("role", "pills")
@@ -87,7 +88,7 @@ class Board(QWidget):
     def _show(self, content: Content, pages: Sequence[Page], at: int, figures: list[Figure]) -> None:
         if pages:
             self._show_header(pages, at)
-            self._arrange(len(figures))
+            self._arrange([picture.width for picture in pages[at].pictures])
             for card, picture, figure in zip(self.cards, pages[at].pictures, figures, strict=True):
                 card.draw(picture.title, figure, content.at_rest)
         else:
@@ -102,7 +103,7 @@ class Board(QWidget):
 
     def _show_message(self, message: Message) -> None:
         self._header.hide()
-        self._arrange(0)
+        self._arrange([])
         self.empty.setText(str(message))
 
     def _show_header(self, pages: Sequence[Page], at: int) -> None:
@@ -119,11 +120,12 @@ class Board(QWidget):
         self.controls.draw(pages[at].controls)
         self._header.setVisible(len(pages) > 1 or bool(self.controls.editors))
 
-    def _arrange(self, count: int) -> None:
+    def _arrange(self, widths: list[int]) -> None:
         """One or two pictures stand side by side; more fill two rows."""
-        self.empty.setVisible(not count)
-        if count == len(self.cards):
+        self.empty.setVisible(not widths)
+        if widths == self._widths:
             return
+        self._widths, count = widths, len(widths)
         while len(self.cards) > count:
             discard(self.cards.pop())
         while len(self.cards) < count:
@@ -134,7 +136,7 @@ class Board(QWidget):
             while line.takeAt(0):
                 pass
         for at, card in enumerate(self.cards):
-            self._rows[at >= on_top].addWidget(card, 1)
+            self._rows[at >= on_top].addWidget(card, widths[at])
         for line in self._rows:
             self._column.setStretchFactor(line, min(line.count(), 1))
 

@@ -82,8 +82,12 @@ def envelope(x: Array, y: Array) -> tuple[Array, Array]:
     if size < 4:
         return x, y
     firsts = np.arange(0, len(x), size)
-    # minimum, unlike fmin, keeps a NaN, and with it the break in the line.
-    ends = np.column_stack([np.minimum.reduceat(y, firsts), np.maximum.reduceat(y, firsts)])
+    # Only a stretch that runs from left to right can be summed up so. The few where a new line begins are left out.
+    turns = np.logical_or.reduceat(~(np.diff(x, append=x[-1]) >= 0), firsts)
+    if turns.mean() > 0.05:
+        return x, y
+    ends = np.column_stack([np.fmin.reduceat(y, firsts), np.fmax.reduceat(y, firsts)])
+    ends[turns] = np.nan
     return np.append(np.repeat(x[firsts], 2), x[-1]), np.append(ends.ravel(), y[-1])
 
 

@@ -1,5 +1,6 @@
 """Shows a Sheet, of any length. Cells are spelt only as they scroll into view."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,21 @@ class SheetModel(QAbstractTableModel):
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         cells = self.sheet.columns[column]
         return _LEFT if isinstance(cells, np.ndarray) and cells.dtype.kind in "OM" else _RIGHT
+
+
+class EditableCells(SheetModel):
+    def __init__(self, edit: Callable[[str, int, str], None]) -> None:
+        """`edit` is given the column's name, the row and the text."""
+        super().__init__()
+        self._edit = edit
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != index.data(Role.EditRole):
+            self._edit(str(self.sheet.headers[index.column()]), index.row(), value)
+        return True
 
 
 class SheetView(QTableView):

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject
 from annstudio.gui.intents.background import Background
 from annstudio.gui.intents.editing import Editing
 from annstudio.gui.intents.files import Files
+from annstudio.gui.intents.forecasting import Forecasting
 from annstudio.gui.intents.predicting import Predicting
 from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.intents.projects import Projects
@@ -22,5 +23,6 @@ class Session(State):
         self.editing = Editing(self, self.background, self.preparing)
         self.running = Running(self, self.preparing)
         self.predicting = Predicting(self, self.background, self.reader)
+        self.forecasting = Forecasting(self, self.reader)
         self.files = Files(self, self.background, self.reader, self.editing, self.running)
         self.projects = Projects(self, self.background, self.preparing, self.running)

@@ -119,4 +119,4 @@ class Files(QObject):
     def _opened_network(self, model: Model, path: Path) -> None:
         preferences.remember(path)
         self._running.add_model(model, path.name)
-        self._state.show_tab(Tab.PREDICT)
+        self._state.show_tab(Tab.FORECAST if model.forecasts else Tab.PREDICT)

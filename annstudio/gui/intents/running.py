@@ -13,6 +13,8 @@ from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.record import Record
 from annstudio.gui.state import State, Tab
 from annstudio.gui.threads import Frame, TrainingWorker
+from annstudio.networks import kinds
+from annstudio.networks.base import Task
 from annstudio.training.experiment import Experiment
 from annstudio.training.history import Epoch
 from annstudio.training.model import Model
@@ -45,6 +47,18 @@ class Running(QObject):
         if (shown := self._state.shown) and shown.model:
             self._state.paused = False
             self._queue(shown.model, msg("further from run {n}", n=shown.number))
+
+    def forecast(self) -> None:
+        """Train the chosen series network, or else the first one, and show its forecast."""
+        if self._state.network.task is not Task.SERIES:
+            self._preparing.choose_kind(next(key for key, kind in kinds().items() if kind.task is Task.SERIES))
+        self.train()
+        if self._worker:
+            self._afterwards = self._show_forecast
+
+    def _show_forecast(self) -> None:
+        if self._state.model and self._state.model.forecasts:
+            self._state.show_tab(Tab.FORECAST)
 
     def pause(self) -> None:
         self._state.paused = True

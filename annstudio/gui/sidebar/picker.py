@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFont
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
@@ -35,6 +35,11 @@ class Picker(QWidget):
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.about.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.setLayout(column(row(label(tr("Network"), "heading"), self.search, gap=12), self.list, self.about, gap=6))
+        self._marks = {
+            False: theme.icon("circle-small", theme.current().accent),
+            True: theme.icon("cancel", theme.current().faint),
+        }
+        self.list.setIconSize(QSize(13, 13))
         self.items: dict[str, QListWidgetItem] = {}
         self._fill()
         self.search.textChanged.connect(self._fill)
@@ -68,10 +73,11 @@ class Picker(QWidget):
         for key, item in self.items.items():
             objection = session.objections.get(key)
             item.setForeground(QColor(current.muted if objection else current.ink))
-            item.setText(
-                tr("{name} (does not suit)", name=kinds()[key].title) if objection else str(kinds()[key].title)
+            item.setIcon(self._marks[bool(objection)])
+            item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, str(objection or ""))
+            item.setToolTip(
+                tip(msg("Does not suit this table. {why}", why=objection) if objection else kinds()[key].summary)
             )
-            item.setToolTip(tip(objection or kinds()[key].summary))
         self.list.blockSignals(True)
         if (chosen := self.items.get(session.network.key)) and chosen is not self.list.currentItem():
             self.list.setCurrentItem(chosen)

@@ -31,4 +31,6 @@ class TableBrief(QWidget):
         self.rows.set(msg("{rows}, {held}", rows=rows, held=held) if held else rows)
         inputs = counted(len(check.roles.inputs), "{n} input", "{n} inputs")
         targets = check.roles.targets
+        if targets and not check.roles.inputs and not check.error:
+            inputs = msg("its own past")
         self.roles.set(msg("{inputs} → {targets}", inputs=inputs, targets=targets) if targets else inputs)

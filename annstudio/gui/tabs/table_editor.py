@@ -1,7 +1,5 @@
 """The open table, in which cells can be typed over and rows or columns left out."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -9,27 +7,13 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 
 from annstudio.core.figures import Sheet
 from annstudio.core.text import tr
-from annstudio.gui.figures.sheet_view import Index, Role, SheetModel, SheetView, sheet_of
+from annstudio.gui.figures.sheet_view import EditableCells, SheetView, sheet_of
 from annstudio.gui.intents import Session
-
-
-class EditableCells(SheetModel):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != index.data(Role.EditRole):
-            self._session.editing.set_cell(str(self.sheet.headers[index.column()]), index.row(), value)
-        return True
 
 
 class TableEditor(SheetView):
     def __init__(self, session: Session) -> None:
-        super().__init__(EditableCells(session))
+        super().__init__(EditableCells(session.editing.set_cell))
         self._session = session
         self.setAccessibleName(tr("The table"))
         for widget in (self, self.horizontalHeader(), self.verticalHeader()):

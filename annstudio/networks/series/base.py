@@ -130,5 +130,5 @@ def as_series(problem: Problem) -> SeriesProblem:
 
 
 def windows(series: Array, origins: Indices, before: int, after: int = 0) -> Array:
-    """For each origin, the `before` steps up to it and the `after` steps from it. Past the end, the last step repeats."""
+    """For each origin, the `before` steps up to it and the `after` steps from it. The last step pads the end."""
     return series[np.minimum(origins[:, None] + np.arange(-before, after), len(series) - 1)]

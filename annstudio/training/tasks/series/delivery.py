@@ -7,7 +7,7 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
-from annstudio.data.series.dataset import SeriesDataset
+from annstudio.data.series.dataset import SeriesDataset, inputs_after
 from annstudio.networks.base import Trained
 from annstudio.training.assessment import Assessment
 from annstudio.training.run import DIVERGED, STOPPED, Outcome, Run
@@ -29,14 +29,15 @@ def delivered(trained: Trained, data: SeriesDataset, outcome: Outcome, assessmen
         if refit.stop.code != DIVERGED.code:
             weights, remarks = refit.weights, [msg("It was then refitted on all rows, to forecast from the latest.")]
     end, memory = len(whole.t), network.memory(weights)
-    after = data.table.take(slice(end, None))
     context = {
         **data.context,
         "last": float(data.clock.ticks(data.times[end - 1 : end])[0]),
         "x": whole.x[end - memory :],
         "t": whole.t[end - memory :],
-        "ahead": np.column_stack([np.empty((after.rows, 0)), *trained.inputs.read(after)]),
+        "ahead": inputs_after(data.table, end, trained.inputs),
         "reach": np.column_stack([_reach(assessment.backtest, at) for at in range(whole.t.shape[1])]),
+        # A series that has never been negative is most likely a count or an amount.
+        "floor": np.array([0 if np.nanmin(data.table[name]) >= 0 else -np.inf for name in trained.targets.names]),
         "tested": assessment.judged != "train",
     }
     return replace(trained, weights=weights, context=context, remarks=tuple(remarks))

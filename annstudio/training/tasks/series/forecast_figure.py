@@ -8,8 +8,9 @@ from annstudio.core.table import Table
 from annstudio.core.text import msg, percent
 from annstudio.networks.base import Trained
 from annstudio.networks.series.pictures import on_axis, time_plot
-from annstudio.training.tasks.series.answering import ordered, past_of
+from annstudio.training.tasks.series.answering import ordered
 from annstudio.training.tasks.series.delivery import COVERAGE
+from annstudio.training.tasks.series.forecasting import Past
 from annstudio.training.tasks.series.scoring import in_units
 
 
@@ -33,7 +34,7 @@ def forecast_plot(trained: Trained, forecast: Table, target: int, history: Table
 
 def _history(trained: Trained, name: str, target: int, history: Table | None, times: Array) -> tuple[Array, Array]:
     if history is None:
-        past = past_of(trained, None)
+        past = Past.of(trained, None)
         return past.times(1 - len(past.t), len(past.t)), in_units(trained, past.t)[:, target]
     table = ordered(trained, history).table
     stamps = next(iter(table.values()))

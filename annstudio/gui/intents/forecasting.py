@@ -1,0 +1,99 @@
+"""Asking the shown forecaster about the future."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from annstudio.core.errors import AnnError
+from annstudio.core.table import Table
+from annstudio.core.text import Message
+from annstudio.data.editing import with_cell
+from annstudio.data.pasted import pasted_rows
+from annstudio.gui.intents.reading import Reader
+from annstudio.gui.state import Outlook, State, Tab
+from annstudio.gui.threads import Lane
+from annstudio.training.model import Model
+from annstudio.training.tasks.series.forecasting import future_table
+
+
+class Forecasting(QObject):
+    def __init__(self, state: State, reader: Reader) -> None:
+        super().__init__(state)
+        self._state, self._reader, self._lane = state, reader, Lane(self)
+        state.runs_changed.connect(self._follow_model)
+        state.tab_changed.connect(self._follow_model)
+
+    def set_steps(self, steps: int) -> None:
+        self._ask(replace(self._state.outlook, steps=steps))
+
+    def open_history(self, path: Path | None) -> None:
+        """A newer table to go on from, or with None, the network's own last rows again."""
+        if path:
+            self._reader.read(self._state.source_like(path), self._use_history)
+        else:
+            self._use_history(None)
+
+    def open_future(self, path: Path) -> None:
+        self._reader.read(self._state.source_like(path), self._use_future)
+
+    def paste_future(self, text: str) -> None:
+        if model := self._state.outlook.model:
+            try:
+                self._use_future(pasted_rows(text, model.inputs.names))
+            except AnnError as error:
+                self._state.report(error.message)
+
+    def set_future_cell(self, name: str, row: int, text: str) -> None:
+        if (grid := self._state.outlook.grid) is not None:
+            try:
+                grid = with_cell(grid, name, row, text)
+            except AnnError as error:
+                self._state.report(error.message)
+            else:
+                self._ask(replace(self._state.outlook, future=grid, grid=grid))
+
+    def _use_history(self, table: Table | None) -> None:
+        self._ask(replace(self._state.outlook, history=table))
+
+    def _use_future(self, table: Table) -> None:
+        self._ask(replace(self._state.outlook, future=table))
+
+    def _follow_model(self) -> None:
+        """Another run on the same columns is asked the same question, so that the two can be compared."""
+        state, old = self._state, self._state.outlook
+        model = state.model if state.model and state.model.forecasts else None
+        if model is not old.model and state.tab is Tab.FORECAST:
+            alike = model and old.model and _columns(model) == _columns(old.model)
+            self._ask(
+                replace(old, model=model, forecast=None) if alike else Outlook(model, model.horizon if model else 1)
+            )
+
+    def _ask(self, asked: Outlook) -> None:
+        self._state.report()
+        self._state.outlook = asked
+        if (model := asked.model) is None:
+            self._lane.cancel()
+            self._show(asked)
+        else:
+            self._lane.start(lambda: _answered(asked, model), self._show, self._fail)
+
+    def _show(self, outlook: Outlook) -> None:
+        self._state.outlook = outlook
+        self._state.outlook_changed.emit()
+
+    def _fail(self, error: Message) -> None:
+        self._show(replace(self._state.outlook, forecast=None, error=error))
+
+
+def _answered(asked: Outlook, model: Model) -> Outlook:
+    question = (asked.steps, asked.future, asked.history)
+    grid = future_table(model, *question)
+    try:
+        return replace(asked, grid=grid, forecast=model.forecast(*question), error=None)
+    except AnnError as error:
+        return replace(asked, grid=grid, forecast=None, error=error.message)
+
+
+def _columns(model: Model) -> tuple[list[str], list[str]]:
+    return model.inputs.names, model.targets.names
