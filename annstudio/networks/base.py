@@ -74,6 +74,8 @@ class Network(Option, ABC):
     rank: ClassVar[int] = 0
     """The place within its family."""
     task: ClassVar[Task] = Task.SUPERVISED
+    memorises: ClassVar[bool] = False
+    """Whether a training row helps to answer itself, so that a low training error is no sign of overfitting."""
     gauges: ClassVar[Mapping[str, Message]] = {}
     """Labels for the gauges in its steps."""
 

@@ -20,7 +20,12 @@ def live_pages(scene: Scene, featured: int | None = None) -> list[Page]:
     network, handler = scene.network, handler_of(scene.network)
     pictures = [Picture(network.error_name(scene.dataset.problem), lambda: _errors(scene, featured))]
     if gauges := [name for name in scene.history if name in network.gauges]:
-        pictures.append(Picture(msg("Trainer"), lambda: _gauges(scene, gauges, featured)))
+        pictures.append(
+            Picture(
+                network.gauges[gauges[0]] if len(gauges) == 1 else msg("Trainer"),
+                lambda: _gauges(scene, gauges, featured),
+            )
+        )
     if scene.stages:
         pictures.append(diagram_picture(scene))
     pictures += handler.live_pictures(scene, network.portrait(scene))

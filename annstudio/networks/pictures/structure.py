@@ -8,6 +8,7 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Choice, Diagram, Options, Page, Picture, Sheet, Units
 from annstudio.core.text import Message, Text, msg
+from annstudio.data.coding import CategoryCode
 from annstudio.networks.base import Trained
 from annstudio.numerics.stages import ALONE, Activate, Affine, Distance, Product
 
@@ -33,7 +34,8 @@ def diagram(trained: Trained) -> Diagram:
 
 
 def _inputs(trained: Trained) -> Units:
-    return Units(msg("inputs"), len(trained.inputs.units), names=trained.inputs.units)
+    names = trained.inputs.units
+    return Units(msg("input") if len(names) == 1 else msg("inputs"), len(names), names=names)
 
 
 def _layers(trained: Trained) -> list[_Layer]:
@@ -51,7 +53,10 @@ def _layers(trained: Trained) -> list[_Layer]:
             titles = _RADIAL_TITLES if isinstance(layers[-1].stage, Distance) else {}
             layers[-1].units = replace(layers[-1].units, title=titles.get(stage.transfer, stage.transfer))
     if layers and before == len(trained.targets.units):
-        layers[-1].units = replace(layers[-1].units, names=trained.targets.units)
+        [first, *others] = trained.targets.codes
+        # With one target, its classes need no "name=" before each.
+        classes = first.levels if isinstance(first, CategoryCode) and not others and before > 2 else None
+        layers[-1].units = replace(layers[-1].units, names=classes or trained.targets.units)
     return layers
 
 

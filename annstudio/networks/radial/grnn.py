@@ -32,6 +32,8 @@ _RARE = 0.01
 class Averaging(Radial):
     """y = Σ aᵢ tᵢ / Σ aᵢ over the stored rows, with aᵢ = exp(−(0.8326 ‖p − pᵢ‖ / spread)²)."""
 
+    memorises = True
+
     spread: float | None = spread_setting()
     per_input: bool | None = setting(
         None,
@@ -127,7 +129,7 @@ class Averaging(Radial):
         pull = stored.t.shape[1] / objective.terms
         objective.decay = np.full(len(logs), pull * error)
         for step in islice(
-            Lm(mu=error * objective.terms / 100, min_gradient=0).minimise(logs, objective, rng), 1, None
+            Lm(mu=max(error * objective.terms / 100, 1e-20), min_gradient=0).minimise(logs, objective, rng), 1, None
         ):
             weights["spreads"] = common * np.exp(-logs)
             cost = step.error * float(np.exp(pull * logs @ logs))

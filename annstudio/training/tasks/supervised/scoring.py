@@ -53,7 +53,9 @@ def score(trained: Trained, dataset: Dataset, outputs: Mapping[str, Array] | Non
         rivals.append({name: scores_of(code, actual, predicted) for name, predicted in theirs.items()})
         own = {name: scores[name][code.name] for name in scores}
         predicted = {"network": answers[judged][at], **theirs}
-        evidence.append(Evidence(code, judged, actual, predicted, {**own, **rivals[-1]}, telling))
+        evidence.append(
+            Evidence(code, judged, actual, predicted, {**own, **rivals[-1]}, telling, trained.network.memorises)
+        )
     train = dataset.parts["train"]
     sample = thinned(len(train.rows), 2000)
     verdict, beats = judge(

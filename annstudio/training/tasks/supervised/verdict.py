@@ -32,6 +32,7 @@ class Evidence:
     """The network's by part, and those of "guess" and "linear"."""
     telling: Indices | slice = field(default_factory=lambda: slice(None))
     """The rows that are not copies of others."""
+    memorised: bool = False
 
     def leads(self, first: str, second: str) -> bool:
         """By more than chance."""
@@ -114,7 +115,7 @@ def _numbers(evidence: Evidence) -> tuple[Tone, list[Message]]:
     trained = scores["train"]["rmse"]
     # Each part's error counts against its own guess as well, or one wild test row would pass for overfitting.
     unexplained = math.sqrt(1 - scores["train"]["r2"])
-    if rmse > (1.3 + 2 / math.sqrt(rows)) * trained and rmse > (unexplained + 0.2) * guess:
+    if not evidence.memorised and rmse > max((1.3 + 2 / math.sqrt(rows)) * trained, (unexplained + 0.2) * guess):
         warning = msg(
             "It has overfitted: the training RMSE is only {rmse}. Try a smaller or smoother network, or more rows.",
             rmse=number(trained, 3),
@@ -169,7 +170,8 @@ def _classes(evidence: Evidence) -> tuple[Tone, list[Message]]:
         found = msg("{score}: better than guessing ({guess}), and on a par with a linear model ({line}).", **facts)
 
     trained = scores["train"]["accuracy"]
-    if trained > min(guess + 0.1, 0.99) and trained - right > max(0.1, 2.33 * math.sqrt(right * (1 - right) / rows)):
+    chance = max(0.1, 2.33 * math.sqrt(right * (1 - right) / rows))
+    if not evidence.memorised and trained > min(guess + 0.1, 0.99) and trained - right > chance:
         warning = msg(
             "It has overfitted: the training accuracy is {share}. Try a smaller or smoother network, or more rows.",
             share=percent(trained),
