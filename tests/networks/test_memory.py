@@ -96,8 +96,18 @@ def test_koskos_bam():
     assert m.tolist() == [[2, 0, 0, -2], [0, -2, 2, 0], [2, 0, 0, -2], [-2, 0, 0, 2], [0, 2, -2, 0], [-2, 0, 0, 2]]
     assert (x[0] @ m).tolist() == [4, 2, -2, -4]
     assert matrix(model.predict(columns("x", x)), columns("y", y)).tolist() == y
-    backwards = Store.of(model).backwards()
-    assert (backwards.recall(2.0 * np.array(y) - 1) > 0).tolist() == x
+    assert matrix(model.predict(columns("y", y)), columns("x", x)).tolist() == x
+
+
+def test_a_bam_names_the_pair_from_either_side():
+    model = ann.train("bam", LETTER_PAIRS()).model
+    for side in ("capital", "small"):
+        given = {name: column for name, column in LETTER_PAIRS().items() if name.startswith(side)}
+        assert model.predict(given)["reached"].tolist() == ["T", "L", "X"]
+
+
+def test_one_small_pattern_is_not_called_too_many():
+    assert ann.train("hopfield", {"a": [1], "b": [0]}).verdict.tone == "good"
 
 
 @pytest.mark.parametrize(("key", "table"), [("bam", LETTER_PAIRS), ("bsb", FONT)])

@@ -9,6 +9,7 @@ from annstudio.core.arrays import Array
 from annstudio.core.figures import Page, Picture
 from annstudio.core.table import Table, texts
 from annstudio.core.text import Message, counted, tr
+from annstudio.data.coding import Coding
 from annstudio.data.dataset import Dataset, Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
@@ -35,6 +36,14 @@ class Remembering(WholeTable):
 
     def plan(self, network: Network, table: Table, setup: Setup, roles: Roles) -> Plan:
         return Plan(codings=pattern_codings(table, setup, roles))
+
+    def answer(self, trained: Trained, table: Table) -> Answers:
+        """A memory that recalls both ways runs backwards when it is given answers and no cues."""
+        back = Store.of(trained).backwards()
+        if back and not any(map(table.find, back.answer.names)) and any(map(table.find, back.cue.names)):
+            label = trained.targets.codes[len(back.cue.codes) :]
+            trained = Trained(trained.network, back.weights, back.cue, Coding((*back.answer.codes, *label)))
+        return super().answer(trained, table)
 
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
         store = Store.of(trained)

@@ -70,9 +70,10 @@ def assess(store: Store, rows: int) -> Assessment:
 
 
 def _fair_share(store: Store, sources: Indices, probes: Array) -> float | None:
-    """The share recalled, leaving out probes that damage has brought as near to another pattern."""
+    """The share recalled, leaving out probes that damage has brought as near to another pattern or the negative."""
     likeness = probes @ store.cues.T
-    fair = np.sum(likeness >= likeness[np.arange(len(probes)), sources, None], axis=1) == 1
+    own = likeness[np.arange(len(probes)), sources]
+    fair = (np.sum(likeness >= own[:, None], axis=1) == 1) & (own > 0)
     return float(recalled(store, sources[fair], probes[fair]).mean()) if fair.any() else None
 
 
