@@ -88,10 +88,10 @@ EXAMPLES = [
         msg("Competitive: the conscience"),
         msg(
             "Six units start in the middle. With a conscience, each finds a cloud. "
-            "Without one, in the second run, some never win a row or share a cloud."
+            "Without one, in the second run, two share a cloud while another serves two."
         ),
         [
-            ExampleRun(_CLOUDS, Competitive(units=6, start="middle", conscience=conscience, rate=0.05, restarts=1))
+            ExampleRun(_CLOUDS, Competitive(units=6, start="middle", conscience=conscience, rate=0.015, restarts=1))
             for conscience in (True, False)
         ],
         pace=10,
@@ -127,10 +127,10 @@ EXAMPLES = [
         "som-iris",
         msg("SOM: a map of irises"),
         msg(
-            "A knot of cells unfolds over the flowers, and finds their species without being told. "
+            "A knot of cells unfolds over the flowers, and roughly finds their species without being told. "
             "Under Results, open Map and click a cell. Data: R. A. Fisher."
         ),
-        [ExampleRun(IRIS, Som(rows=6, columns=10, clusters=3, start="random"))],
+        [ExampleRun(IRIS, Som(rows=6, columns=10, clusters=3, start="random", last_radius=0.5))],
         pace=15,
         featured=True,
     ),

@@ -11,10 +11,9 @@ from annstudio.core.progress import checkpoint
 from annstudio.numerics.distances import Centres, k_means, nearest, sums_by
 
 _MOST_TRIED = 12
-_TREE_ROWS = 400
+_TREE_ROWS = 300
 _JUDGED_ROWS = 1500
-_CHANCE_TABLES = 6
-_MOST_COMPARED = 30
+_CHANCE_TABLES = 8
 
 
 def principal_axes(x: Array) -> tuple[Array, Array, Array]:
@@ -31,28 +30,41 @@ def _squares(x: Array) -> Array:
     return Centres(x).squared_distances(x)
 
 
-def _ward_cuts(distances: Array, counts: range) -> Iterator[Indices]:
-    from scipy.cluster.hierarchy import fcluster, linkage
+def _ward_means(x: Array, distances: Array, counts: range) -> Iterator[Array]:
+    from scipy.cluster.hierarchy import linkage
     from scipy.spatial.distance import squareform
 
     tree = linkage(squareform(distances, checks=False), "ward")
-    return (fcluster(tree, count, "maxclust") - 1 for count in counts)
+    merged = tree[:, :2].astype(np.intp).tolist()
+    members = [[row] for row in range(len(x))]
+    for first, second in merged:
+        members.append(members[first] + members[second])
+    # From the root down, the latest merger is undone each time.
+    tops = [len(members) - 1]
+    for count in range(1, counts.stop):
+        if count in counts:
+            yield np.array([x[members[top]].mean(axis=0) for top in tops])
+        if (latest := max(tops)) >= len(x):
+            tops[tops.index(latest)], other = merged[latest - len(x)]
+            tops.append(other)
 
 
 def likely_count(x: Array) -> int:
-    """The number of clusters, from 2 to 12, at which Ward's tree of a sample has the best silhouette."""
-    distances = np.sqrt(_squares(x[thinned(len(x), _TREE_ROWS)]))
-    counts = range(2, max(2, min(_MOST_TRIED, len(distances) // 3)) + 1)
-    widths = [_silhouette(distances, cut) for cut in _ward_cuts(distances, counts)]
-    return counts[int(np.argmax(np.nan_to_num(widths, nan=-1)))]
+    """The most clusters, from 2 to 12, at which Ward's tree of a sample has nearly its best silhouette."""
+    x = x[thinned(len(x), _TREE_ROWS)]
+    distances = np.sqrt(_squares(x))
+    counts = range(2, max(2, min(_MOST_TRIED, len(x) // 3)) + 1)
+    # Ward's cuts leave rows on the wrong side, which would count against the finer ones.
+    widths = [_silhouette(distances, nearest(x, centres)[0]) for centres in _ward_means(x, distances, counts)]
+    best = np.nanmax([0, *widths])
+    return max((count for count, width in zip(counts, widths, strict=True) if width >= 0.97 * best), default=2)
 
 
 def ward_centres(x: Array, count: int) -> Array:
     """The means of Ward's clusters in a sample. Some repeat if it has too few different rows."""
     x = x[thinned(len(x), _TREE_ROWS)]
-    (cut,) = _ward_cuts(np.sqrt(_squares(x)), range(count, count + 1))
-    sums, sizes = sums_by(cut, x, int(cut.max()) + 1)
-    return np.resize(sums / sizes[:, None], (count, x.shape[1]))
+    (means,) = _ward_means(x, np.sqrt(_squares(x)), range(count, count + 1))
+    return np.resize(means, (count, x.shape[1]))
 
 
 def silhouette(x: Array, clusters: Indices) -> float:
@@ -106,19 +118,18 @@ def tighter_than_chance(x: Array, count: int) -> bool:
         for draw in (rng.standard_normal, rng.random):
             clouds = (draw(x.shape) for _ in range(_CHANCE_TABLES))
             chance = [left(cloud * deviations / cloud.std(axis=0), units) for cloud in clouds]
-            if own > np.mean(chance) - max(3 * float(np.std(chance, ddof=1)), 0.03):
+            if own > np.mean(chance) - max(3 * float(np.std(chance, ddof=1)), 1 / math.sqrt(len(x))):
                 return False
         return True
 
-    return any(map(clearly, sorted({likely_count(x), min(count, _MOST_TRIED)})))
+    return any(map(clearly, sorted({3, likely_count(x), min(count, _MOST_TRIED)})))
 
 
 def islands(x: Array, clusters: Indices) -> list[list[int]]:
-    """The larger clusters, gathered into sets that run into each other. Between the sets, the rows thin out."""
+    """Clusters of five rows or more, gathered into sets that run into each other. Between sets, the rows thin out."""
     few = thinned(len(x), 4 * _JUDGED_ROWS)
     x, clusters = x[few], clusters[few]
-    sizes = np.bincount(clusters)
-    members = {int(at): x[clusters == at] for at in np.sort(np.argsort(-sizes)[:_MOST_COMPARED]) if sizes[at] >= 5}
+    members = {at: x[clusters == at] for at in np.flatnonzero(np.bincount(clusters) >= 5).tolist()}
     island = {at: at for at in members}
     for first, second in combinations(members, 2):
         checkpoint()

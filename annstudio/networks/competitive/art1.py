@@ -15,6 +15,7 @@ from annstudio.core.errors import DataError
 from annstudio.core.figures import Page, Picture
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.table import is_number
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.dataset import Problem, Samples
 from annstudio.networks.base import Planning, Scene, Schedule, epochs_setting
@@ -94,6 +95,7 @@ class Art1(Clusterer):
                 raise DataError(
                     msg(
                         "ART1 needs inputs that are 0 or 1, −1 or 1, or categories. "
+                        "Any other two values need the scaling “−1 to 1”. "
                         "For measurements, use a competitive layer or a self-organising map."
                     )
                 )
@@ -103,11 +105,7 @@ class Art1(Clusterer):
         return super().check(problem)
 
     def plan(self, problem: Problem, planning: Planning) -> Self:
-        given = planning.start and planning.start.get("templates")
-        units = min(problem.rows, 200) if given is None else len(np.atleast_2d(given))
-        if isinstance(planning.previous, Art1):
-            units = planning.previous.units or units
-        return replace(self, units=self.units or units)
+        return replace(self, units=self.units or kohonen.given_units(planning, "templates") or min(problem.rows, 200))
 
     def schedule(self) -> Schedule:
         return Schedule(self.epochs)
@@ -145,8 +143,12 @@ class Art1(Clusterer):
             Activate("compet"),
         ]
 
+    def keeps_constant(self, column: Array) -> bool:
+        """A dot that is always on still counts in every match."""
+        return is_number(column) and column[0] in (-1, 0, 1) and bool(np.all(column == column[0]))
+
     def rejects(self, x: Array) -> Array:
-        return ~(x > 0).any(axis=1)
+        return ~(x.max(axis=1) > 0)
 
     def _misfits(self, weights: Weights, x: Array) -> Array:
         z, found = self.centres(weights), np.empty(len(x), bool)
@@ -158,7 +160,7 @@ class Art1(Clusterer):
         return [
             (self.rejects(x), msg("no answer: the row has no ones")),
             (self._misfits(weights, x), msg("no cluster passes the vigilance test, so the strongest was given")),
-            ((~np.isin(x, (-1, 0, 1))).any(axis=1), msg("an input is not 0 or 1; any above 0 counted as 1")),
+            (np.count_nonzero(x * (abs(x) - 1), axis=1) > 0, msg("an input is not 0 or 1; any above 0 counted as 1")),
         ]
 
     def error_name(self, problem: Problem) -> Message:

@@ -38,6 +38,10 @@ class Clusterer(Network):
             found[rows] = forward(stages, x[rows]).argmax(axis=1)
         return np.where(self.rejects(x), -1, found)
 
+    def keeps_constant(self, column: Array) -> bool:
+        """Whether a column should be an input although it never changes."""
+        return False
+
     def rejects(self, x: Array) -> Array:
         """The rows that can belong to no cluster."""
         return np.zeros(len(x), bool)

@@ -66,8 +66,7 @@ class Competitive(Clusterer):
         return cautions
 
     def plan(self, problem: Problem, planning: Planning) -> Self:
-        given = planning.start and planning.start.get("W")
-        units = self.units or (len(np.atleast_2d(given)) if given is not None else likely_count(problem.train.x))
+        units = self.units or kohonen.given_units(planning) or likely_count(problem.train.x)
         return replace(
             self,
             units=units,

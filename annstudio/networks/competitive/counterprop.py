@@ -64,10 +64,7 @@ class Counterprop(Network):
         return []
 
     def plan(self, problem: Problem, planning: Planning) -> Self:
-        units, given = self.units, planning.start and planning.start.get("W")
-        if units is None and given is not None:
-            units = len(np.atleast_2d(given))
-        elif units is None:
+        if not (units := self.units or kohonen.given_units(planning)):
             fewest = max(4, *(head.classes for head in problem.heads))
             units = tried_units(problem, planning, fewest, lambda count: replace(self, units=count, epochs=5, goal=0.0))
         return replace(

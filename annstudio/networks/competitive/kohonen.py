@@ -12,6 +12,7 @@ from annstudio.core.settings import setting
 from annstudio.core.steps import Stop
 from annstudio.core.text import msg
 from annstudio.data.dataset import Problem
+from annstudio.networks.base import Planning
 from annstudio.networks.single_layer.row_order import BY_HAND, one_pass
 from annstudio.numerics.compiled import compiled
 from annstudio.numerics.distances import spread_out_rows
@@ -78,6 +79,11 @@ def restarts_setting() -> Any:
         low=1,
         high=1000,
     )
+
+
+def given_units(planning: Planning, name: str = "W") -> int | None:
+    """How many units the starting weights have, if there are any."""
+    return len(np.atleast_2d(planning.start[name])) if planning.start and name in planning.start else None
 
 
 def cooled(rate: float, last_share: float, epochs: int) -> list[float]:

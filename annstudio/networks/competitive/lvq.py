@@ -113,13 +113,10 @@ class Lvq(Network):
         return []
 
     def plan(self, problem: Problem, planning: Planning) -> Self:
-        units, given = self.units, planning.start and planning.start.get("W")
-        if units is None and given is not None:
-            units = len(np.atleast_2d(given))
-        elif units is None:
+        if not (units := self.units or kohonen.given_units(planning)):
             trial = replace(self, start="kmeans", epochs=2, goal=0.0)
             classes = max(len(_classes(problem.train.t, problem.heads)[0]), 2)
-            units = tried_units(problem, planning, classes, lambda count: replace(trial, units=count))
+            units = tried_units(problem, planning, classes, lambda count: replace(trial, units=count), True)
         return replace(
             self,
             units=max(units, 2),

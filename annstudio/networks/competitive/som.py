@@ -30,9 +30,10 @@ from annstudio.numerics.lattice import Lattice
 from annstudio.numerics.stages import Activate, Affine, Distance, Stage
 
 _SMALL_TABLE = 2000
+_GAUGED_ROWS = 500
 _ORDERED_RADIUS = 0.8
 _SHAKE = 0.6
-_MOST_GROUPING_PASSES = 5
+_GROUPING_PASSES = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +101,7 @@ class Som(Clusterer):
         advanced=True,
     )
     last_radius: float = setting(
-        0.35,
+        0.3,
         msg("Last radius"),
         msg("A larger one gives a smoother map, which fits the rows less closely."),
         low=0.01,
@@ -127,8 +128,8 @@ class Som(Clusterer):
         x, before = problem.train.x, planning.previous if isinstance(planning.previous, Som) else self
         rows, columns = _shape(x, self.rows or before.rows, self.columns or before.columns, self.clusters or 2)
         radius = max(rows, columns) / 2 if self.start == "random" else max(1, max(rows, columns) / 5)
-        if self.radius is not None or planning.start:
-            radius = self.last_radius if self.radius is None else self.radius
+        radius = self.last_radius if planning.start else max(radius, self.last_radius)
+        rate = kohonen.suitable_rate(len(x), rows * columns, 0.05 if planning.start else 0.5)
         tries = 1 if planning.start or self.start == "random" else int(np.clip(_SMALL_TABLE // len(x), 1, 10))
         return replace(
             self,
@@ -137,8 +138,8 @@ class Som(Clusterer):
             clusters=self.clusters or before.clusters or min(likely_count(x), rows * columns),
             epochs=kohonen.suitable_epochs(len(x), 80, 20) if self.epochs is None else self.epochs,
             restarts=self.restarts or tries,
-            radius=radius,
-            rate=self.rate or (kohonen.suitable_rate(len(x), rows * columns) if self.mode == "online" else None),
+            radius=radius if self.radius is None else self.radius,
+            rate=self.rate or (rate if self.mode == "online" else None),
         )
 
     def schedule(self) -> Schedule:
@@ -166,12 +167,12 @@ class Som(Clusterer):
         if self.mode == "online":
             x = np.ascontiguousarray(x)
         matcher, seeds = Matcher(x, len(w)), weights["centres"]
-        second = np.empty(len(x) if len(x) <= _SMALL_TABLE else 1000, np.intp)
+        second = np.empty(len(x) if len(x) <= _SMALL_TABLE else _GAUGED_ROWS, np.intp)
         radii, rates = self._radii(), kohonen.cooled(self.rate or 1, self.cooling, self.epochs)
         for epoch in range(self.epochs + 1):
             winners, distances = matcher.match(w, second)
             sums, wins = sums_by(winners, x, len(w))
-            weights["centres"] = _regrouped(seeds, w, sums, wins)
+            weights["centres"] = _regrouped(seeds, w, sums, wins, _GROUPING_PASSES if epoch == self.epochs else 1)
             error, torn = float(distances.mean()), float(np.mean(~lattice.touching(winners[: len(second)], second)))
             # Only a finished map competes with those of other starts, and on both of its errors.
             cost = error * (1 + torn) if epoch == self.epochs or error <= self.goal else np.inf
@@ -255,9 +256,9 @@ def _shape(x: Array, rows: int | None, columns: int | None, fewest: int) -> tupl
     return rows or other, columns or other
 
 
-def _regrouped(centres: Array, w: Array, sums: Array, wins: Array) -> Array:
+def _regrouped(centres: Array, w: Array, sums: Array, wins: Array, passes: int) -> Array:
     """k-means of the cells, in which each counts for the rows that it won."""
-    for _ in range(_MOST_GROUPING_PASSES):
+    for _ in range(passes):
         members = np.eye(len(centres))[:, nearest(w, centres)[0]]
         sizes = (members @ wins)[:, None]
         moved = np.divide(members @ sums, sizes, out=centres.copy(), where=sizes > 0)

@@ -58,11 +58,8 @@ class MapView:
     def result_pages(self) -> list[Page]:
         options, train, names = self.scene.options, self.scene.dataset.parts["train"], self.scene.inputs.units
         winners = self._winners()
-        places = [
-            msg("row {row}, column {column}", row=row + 1, column=column + 1)
-            for row, column in np.ndindex(self.lattice.rows, self.lattice.columns)
-        ]
-        cell = Choice.of(options, "cell", msg("Cell"), places, int(np.bincount(winners).argmax()))
+        places = [f"{row + 1}, {column + 1}" for row, column in np.ndindex(self.lattice.rows, self.lattice.columns)]
+        cell = Choice.of(options, "cell", msg("Row, column"), places, int(np.bincount(winners).argmax()))
         show = Choice.of(options, "show", msg("Show"), [_HITS, _U_MATRIX])
 
         def picked() -> Plot:
@@ -76,7 +73,7 @@ class MapView:
 
         pictures = [
             Picture(show.items[show.value], picked),
-            Picture(msg("Rows of this cell, in cluster {n}", n=int(self.groups[cell.value]) + 1), listed),
+            Picture(msg("A cell of cluster {n}", n=int(self.groups[cell.value]) + 1), listed),
         ]
         sets = [range(first, min(first + _PLANES_SHOWN, len(names))) for first in range(0, len(names), _PLANES_SHOWN)]
         titles = [msg("{first} to {last}", first=names[own[0]], last=names[own[-1]]) for own in sets]
@@ -90,7 +87,7 @@ class MapView:
         mesh = Curve(*segments(*knots[self.lattice.links.T]))
         labelling, drawn = Labelling.of(self.scene.dataset), self.scene.dataset.drawn["train"]
         rows = projection.rows(labelling.codes[drawn.rows], labelling.names) if labelling else projection.rows()
-        return projection.plot([*rows, mesh, Points(*knots.T, size=4)])
+        return projection.plot([*rows, mesh, Points(knots[:, 0], knots[:, 1], size=4)])
 
     def u_matrix(self) -> Plot:
         links = self.lattice.links
@@ -114,7 +111,8 @@ class MapView:
             layers += [self._tiles(self.groups, sizes=sizes)]
             caption = msg("Colour: the cluster. Size: the number of rows.")
         if cells <= _MOST_COUNTED and counts.max() < 1000:
-            layers.append(Labels(*self.lattice.positions[hit].T, [str(count) for count in counts[hit]]))
+            x, y = self.lattice.positions[hit].T
+            layers.append(Labels(x, y, [str(count) for count in counts[hit]]))
         if len(winners) < len(self.scene.dataset.parts["train"].rows):
             caption = msg("{caption} From a sample of {n} rows.", caption=caption, n=len(winners))
         return self._plot([*layers, self._borders()], caption)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from annstudio.core.arrays import Array, Indices
-from annstudio.numerics.blocks import row_blocks
+from annstudio.numerics.blocks import block_rows, row_blocks
 from annstudio.numerics.compiled import compiled
 from annstudio.numerics.lattice import Lattice
 
 _WORTH_SINGLE_PRECISION = 10**6
+_BLOCK_NUMBERS = 2**18
 
 
 class Matcher:
@@ -27,8 +28,9 @@ class Matcher:
         own = (w - self._origin) / self._unit
         terms = np.vstack([-2 * own.T, np.einsum("ij,ij->i", own, own)]).astype(self._rows.dtype)
         winners, squares = np.empty(len(self._rows), np.intp), self._lengths.copy()
-        for rows in row_blocks(len(winners), len(w), 2**17):
-            scores = self._rows[rows] @ terms
+        room = np.empty((min(block_rows(len(w), _BLOCK_NUMBERS), len(winners)), len(w)), terms.dtype)
+        for rows in row_blocks(len(winners), len(w), _BLOCK_NUMBERS):
+            scores = np.matmul(self._rows[rows], terms, out=room[: rows.stop - rows.start])
             winners[rows] = best = scores.argmin(axis=1)
             own_cells = np.arange(len(best)), best
             squares[rows] += scores[own_cells]

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from annstudio.core.arrays import Array, Indices
-from annstudio.core.figures import Axis, Labels, Layer, Options, Page, Picture, Plot, Points, Sheet
+from annstudio.core.figures import Axis, Colour, Labels, Layer, Options, Page, Picture, Plot, Points, Sheet
 from annstudio.core.text import Text, msg, percent
 from annstudio.data.coding import CategoryCode, Coding, NumberCode
 from annstudio.data.dataset import Dataset
@@ -48,11 +49,8 @@ class Projection:
         # Colours repeat long before this, and every layer costs time.
         shades = np.where(classes < 0, -1, classes % _MOST_COLOURS)
         return [
-            Points(*self.points[shades == -1].T, "faint", size=size),
-            *(
-                Points(*self.points[shades == at].T, at, name, size=size)
-                for at, name in enumerate(names[:_MOST_COLOURS])
-            ),
+            _points(self.points[shades == -1], "faint", size=size),
+            *(_points(self.points[shades == at], at, name, size=size) for at, name in enumerate(names[:_MOST_COLOURS])),
         ]
 
     def plot(self, layers: Sequence[Layer]) -> Plot:
@@ -85,12 +83,22 @@ def _projection(dataset: Dataset) -> Projection:
     return Projection(matrix, offset, points, (titles[0], titles[1]))
 
 
+def _points(
+    places: Array,
+    colour: Colour,
+    label: Text = "",
+    symbol: Literal["dot", "ring", "diamond"] = "dot",
+    size: float | None = None,
+) -> Points:
+    return Points(places[:, 0], places[:, 1], colour, label, symbol, size)
+
+
 def diamonds(places: Array, classes: Indices | None = None) -> list[Layer]:
     """Prototypes, with an edge that sets them off from rows of the same colour."""
-    size = 15 if len(places) <= 30 else 10
-    edges = Points(*places.T, "ink", msg("prototype"), "diamond", size + 4 * (classes is not None))
+    size = 13 if len(places) <= 30 else 8
+    edges = _points(places, "ink", msg("prototype"), "diamond", size + 8 * (classes is not None))
     shades = np.empty(0, np.intp) if classes is None else classes % _MOST_COLOURS
-    return [edges, *(Points(*places[shades == at].T, int(at), "", "diamond", size - 1) for at in np.unique(shades))]
+    return [edges, *(_points(places[shades == at], int(at), "", "diamond", size) for at in np.unique(shades))]
 
 
 def cluster_scatter(scene: Scene, clusters: Indices, centres: Array, chosen: int | None) -> Plot:
@@ -99,13 +107,14 @@ def cluster_scatter(scene: Scene, clusters: Indices, centres: Array, chosen: int
     places, numbers = projection.place(centres), np.arange(len(centres))
     names: list[Text] = [msg("cluster {n}", n=at + 1) if len(centres) <= 6 else "" for at in range(len(centres))]
     layers = projection.rows(clusters, names)
+    layers += diamonds(places, numbers)
     if chosen is not None:
-        layers.append(Points(*projection.points[clusters == chosen].T, "ink", msg("chosen"), "ring"))
-    plot = projection.plot([*layers, *diamonds(places, numbers)])
+        layers.append(_points(places[chosen : chosen + 1], "ink", msg("chosen"), "ring", 28))
+    plot = projection.plot(layers)
     extent = np.ptp([plot.x.limits or (0, 1), plot.y.limits or (0, 1)], axis=1)
     if 6 < len(centres) <= _MOST_NUMBERED:
-        beside = places + extent * (0.035, 0.035)
-        plot = replace(plot, layers=[*plot.layers, Labels(*beside.T, [str(at + 1) for at in numbers])])
+        across, up = (places + 0.035 * extent).T
+        plot = replace(plot, layers=[*plot.layers, Labels(across, up, [str(at + 1) for at in numbers])])
 
     def choose(x: float, y: float) -> Options:
         marks, owners = np.vstack([places, projection.points[clusters >= 0]]), np.r_[numbers, clusters[clusters >= 0]]

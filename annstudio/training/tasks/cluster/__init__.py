@@ -34,7 +34,10 @@ class Cluster(Handler):
             labels = named(table, setup.targets)
             notes = [msg("“{name}” is left out: only one column is the label.", name=name) for name in labels[1:]]
         if inputs is None:
-            inputs, left_out = useful_inputs(table, rows, [name for name in free if name not in labels])
+            free = [name for name in free if name not in labels]
+            kept = {name for name in free if clusterer(network).keeps_constant(table[name])}
+            useful, left_out = useful_inputs(table, rows, [name for name in free if name not in kept])
+            inputs = tuple(name for name in free if name in kept or name in useful)
             notes += left_out
         return Roles(inputs, (), labels[0] if labels else None, tuple(notes))
 

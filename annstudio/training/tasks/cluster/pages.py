@@ -76,7 +76,7 @@ def _profiles(scene: Scene, clusters: Indices, names: Sequence[Text]) -> Sheet:
     return Sheet(
         [msg("rows"), *scene.inputs.names],
         [sizes[filled], *in_user_terms(scene.inputs, means)],
-        [names[at] for at in filled],
+        [names[at] for at in filled.tolist()],
         np.clip(np.column_stack([np.zeros(len(filled)), *shading]) / 2, -1, 1),
         digits=3,
         caption=msg("Blue is above the table's average, and orange below it."),

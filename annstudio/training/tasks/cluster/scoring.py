@@ -17,6 +17,8 @@ from annstudio.numerics import clustering
 from annstudio.training.assessment import Assessment, Tone, Verdict
 
 COLUMN = "cluster"
+_MOST_COMPARED = 30
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +82,15 @@ def _structure(x: Array, clusters: Indices, count: int) -> tuple[Tone, Message]:
         return "mixed", msg("With so few rows in each, they say little about real groups. Try fewer clusters.")
     if not clustering.tighter_than_chance(x, count):
         return "bad", msg("There is no sign of compact groups: one shapeless cloud could be sliced as well.")
+    if count > _MOST_COMPARED:
+        return "mixed", msg("The rows bunch more than by chance, but these clusters are too many to check for gaps.")
     islands = clustering.islands(x, clusters)
     if len(islands) < 2:
         return "mixed", msg("The rows bunch more than by chance, but no gap parts these clusters: they overlap.")
     if not (joined := [island for island in islands if len(island) > 1]):
         return "good", msg("The groups are real: tighter than by chance, with gaps between them.")
+    if sum(map(len, joined)) > _MOST_NAMED:
+        return "good", msg("The rows form {n} separate groups, which the clusters divide further.", n=len(islands))
     return "good", msg(
         "The rows form {n} separate groups, tighter than by chance; clusters {joined} run into each other.",
         n=len(islands),
