@@ -10,7 +10,7 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
 from annstudio.numerics.distances import Centres, k_means, nearest, sums_by
 
-_MOST_TRIED = 12
+_MOST_TRIED = 10
 _TREE_ROWS = 300
 _JUDGED_ROWS = 1500
 _CHANCE_TABLES = 8
@@ -50,14 +50,15 @@ def _ward_means(x: Array, distances: Array, counts: range) -> Iterator[Array]:
 
 
 def likely_count(x: Array) -> int:
-    """The most clusters, from 2 to 12, at which Ward's tree of a sample has nearly its best silhouette."""
+    """The number of clusters, from 2 to 10, at which Ward's tree of a sample has the best silhouette."""
     x = x[thinned(len(x), _TREE_ROWS)]
     distances = np.sqrt(_squares(x))
     counts = range(2, max(2, min(_MOST_TRIED, len(x) // 3)) + 1)
     # Ward's cuts leave rows on the wrong side, which would count against the finer ones.
     widths = [_silhouette(distances, nearest(x, centres)[0]) for centres in _ward_means(x, distances, counts)]
-    best = np.nanmax([0, *widths])
-    return max((count for count, width in zip(counts, widths, strict=True) if width >= 0.97 * best), default=2)
+    best = int(np.argmax(np.nan_to_num(widths, nan=-1)))
+    # The silhouette leans towards too few, so one more is taken if it is nearly as good.
+    return counts[best] + any(width >= 0.97 * widths[best] for width in widths[best + 1 : best + 2])
 
 
 def ward_centres(x: Array, count: int) -> Array:

@@ -34,7 +34,7 @@ class Competitive(Clusterer):
     units: int | None = setting(
         None,
         msg("Units"),
-        msg("One for each cluster. Automatic: the number from 2 to 12 that separates the rows best."),
+        msg("One for each cluster. Automatic: the number from 2 to 10 that separates the rows best."),
         low=1,
         high=1000,
         matlab="numClasses",

@@ -12,7 +12,7 @@ from annstudio.networks.base import Network, Planning
 _MOST_ROWS = 6000
 _MOST_UNITS = 512
 _FOLDS = 4
-_ENOUGH_JUDGED = 900
+_ENOUGH_JUDGED = 2500
 _PATIENCE = 2
 _ALWAYS_TRIED = 64
 """A winding border shows no gain at all until the prototypes are many."""

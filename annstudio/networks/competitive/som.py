@@ -63,7 +63,7 @@ class Som(Clusterer):
     clusters: int | None = setting(
         None,
         msg("Clusters"),
-        msg("How many groups the cells form. Automatic: the number from 2 to 12 that separates the rows best."),
+        msg("How many groups the cells form. Automatic: the number from 2 to 10 that separates the rows best."),
         low=1,
         high=100,
     )

@@ -76,7 +76,7 @@ class MapView:
             Picture(msg("A cell of cluster {n}", n=int(self.groups[cell.value]) + 1), listed),
         ]
         sets = [range(first, min(first + _PLANES_SHOWN, len(names))) for first in range(0, len(names), _PLANES_SHOWN)]
-        titles = [msg("{first} to {last}", first=names[own[0]], last=names[own[-1]]) for own in sets]
+        titles = [msg("{first} to {last}", first=own[0] + 1, last=own[-1] + 1) for own in sets]
         shown = Choice.of(options, "planes", msg("Inputs"), titles)
         planes = [Picture(names[unit], partial(self.plane, unit)) for unit in sets[shown.value]]
         return [Page(msg("Map"), pictures), Page(msg("Planes"), planes, [shown])]
@@ -87,7 +87,7 @@ class MapView:
         mesh = Curve(*segments(*knots[self.lattice.links.T]))
         labelling, drawn = Labelling.of(self.scene.dataset), self.scene.dataset.drawn["train"]
         rows = projection.rows(labelling.codes[drawn.rows], labelling.names) if labelling else projection.rows()
-        return projection.plot([*rows, mesh, Points(knots[:, 0], knots[:, 1], size=4)])
+        return projection.plot([mesh, Points(knots[:, 0], knots[:, 1], size=4), *rows] if labelling else [*rows, mesh])
 
     def u_matrix(self) -> Plot:
         links = self.lattice.links
@@ -112,15 +112,20 @@ class MapView:
             caption = msg("Colour: the cluster. Size: the number of rows.")
         if cells <= _MOST_COUNTED and counts.max() < 1000:
             x, y = self.lattice.positions[hit].T
-            layers.append(Labels(x, y, [str(count) for count in counts[hit]]))
+            layers.append(Labels(x, y, [str(count) for count in counts[hit]], "surface"))
         if len(winners) < len(self.scene.dataset.parts["train"].rows):
             caption = msg("{caption} From a sample of {n} rows.", caption=caption, n=len(winners))
         return self._plot([*layers, self._borders()], caption)
 
     def clusters(self, chosen: int | None) -> Plot:
-        sizes = None if chosen is None else np.where(self.groups == chosen, 1, 0.6)
-        names = [msg("cluster {n}", n=at + 1) for at in range(len(self.scene.weights["centres"]))]
-        plot = self._plot([self._tiles(self.groups, sizes=sizes), self._borders(), *legend(names)])
+        sizes = None if chosen is None else np.where(self.groups == chosen, 1, 0.7)
+        used, firsts = np.unique(self.groups, return_index=True)
+        typical = nearest(self.scene.weights["centres"][used], self.w)[0]
+        # Each number stands on its cluster's most typical cell, if that is its own, and otherwise on its first.
+        cells = np.where(self.groups[typical] == used, typical, firsts)
+        across, down = self.lattice.positions[cells].T
+        numbers = Labels(across, down, [str(at + 1) for at in used], "surface")
+        plot = self._plot([self._tiles(self.groups, sizes=sizes), self._borders(), numbers])
 
         def choose(x: float, y: float) -> Options:
             return {"cluster": int(self.groups[self._cell_at(x, y)])}
@@ -131,8 +136,10 @@ class MapView:
         inputs = self.scene.inputs
         code = next(code for code, head in zip(inputs.codes, inputs.heads, strict=True) if unit < head.units.stop)
         centres, spreads = inputs.scaling
-        label = msg("share of rows") if isinstance(code, CategoryCode) else msg("value")
-        return self._plot([self._tiles(centres[unit] + spreads[unit] * self.w[:, unit], label=label), self._borders()])
+        tiles = self._tiles(centres[unit] + spreads[unit] * self.w[:, unit], label=msg("value"))
+        if isinstance(code, CategoryCode):
+            tiles = replace(tiles, label=msg("share of rows"), limits=(0, 1))
+        return self._plot([tiles, self._borders()])
 
     def _winners(self) -> Indices:
         """Of all training rows. Kept, since every click asks again."""

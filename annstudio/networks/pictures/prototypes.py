@@ -18,6 +18,7 @@ from annstudio.networks.pictures.plane import Plane
 from annstudio.numerics.clustering import principal_axes
 
 _MOST_COLOURS = 30
+_MOST_IN_KEY = 10
 _MOST_NUMBERED = 20
 
 _projections: WeakKeyDictionary[Dataset, "Projection"] = WeakKeyDictionary()
@@ -105,15 +106,14 @@ def cluster_scatter(scene: Scene, clusters: Indices, centres: Array, chosen: int
     """`clusters` are those of the drawn rows. With one `chosen`, it is ringed and a click chooses another."""
     projection = Projection.of(scene)
     places, numbers = projection.place(centres), np.arange(len(centres))
-    names: list[Text] = [msg("cluster {n}", n=at + 1) if len(centres) <= 6 else "" for at in range(len(centres))]
-    layers = projection.rows(clusters, names)
+    layers = projection.rows(clusters, [str(at + 1) if len(centres) <= _MOST_IN_KEY else "" for at in numbers])
     layers += diamonds(places, numbers)
     if chosen is not None:
         layers.append(_points(places[chosen : chosen + 1], "ink", msg("chosen"), "ring", 28))
     plot = projection.plot(layers)
     extent = np.ptp([plot.x.limits or (0, 1), plot.y.limits or (0, 1)], axis=1)
-    if 6 < len(centres) <= _MOST_NUMBERED:
-        across, up = (places + 0.035 * extent).T
+    if _MOST_IN_KEY < len(centres) <= _MOST_NUMBERED:
+        across, up = (places + 0.025 * extent).T
         plot = replace(plot, layers=[*plot.layers, Labels(across, up, [str(at + 1) for at in numbers])])
 
     def choose(x: float, y: float) -> Options:
