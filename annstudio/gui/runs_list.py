@@ -23,7 +23,7 @@ class RunsList(QTableWidget):
                 tr("Settings that differ"),
                 tr("Epochs"),
                 tr("Time"),
-                tr("Test score"),
+                tr("Score"),
             ]
         )
         header = self.horizontalHeader()

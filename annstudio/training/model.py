@@ -80,7 +80,7 @@ class Model(Trained):
     def forecast(self, steps: int | None = None, future: Any = None, history: Any = None) -> Table:
         """The steps after the table that it was trained from, or after `history`: dated, with a 90% interval.
 
-        By default it goes as far as was tested. `future` gives the outside inputs for those steps, where they are needed.
+        By default it goes as far as was tested. `future` gives any outside inputs for those steps.
         """
         if not self.forecasts:
             raise DataError(msg("This network does not feed on its own past, so it cannot forecast. Train narx."))

@@ -51,7 +51,10 @@ class Board(QWidget):
         self.empty = label(role="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._rows = [row(), row()]
-        self._column = column(self._header, self.empty, *self._rows)
+        self._stack = column(*self._rows)
+        self._area = row(self._stack)
+        self._area.setStretch(0, 1)
+        self._column = column(self._header, self.empty, self._area)
         self._column.setStretch(1, 1)
         self.setLayout(self._column)
 
@@ -121,7 +124,7 @@ class Board(QWidget):
         self._header.setVisible(len(pages) > 1 or bool(self.controls.editors))
 
     def _arrange(self, widths: list[int]) -> None:
-        """One or two pictures stand side by side; more fill two rows."""
+        """Up to two stand side by side, and more fill two rows. Of three, the last stands tall unless it is wide."""
         self.empty.setVisible(not widths)
         if widths == self._widths:
             return
@@ -131,14 +134,19 @@ class Board(QWidget):
         while len(self.cards) < count:
             self.cards.append(card := Card(self._session))
             card.chosen.connect(self.chosen)
-        on_top = count if count <= 2 else (count + 1) // 2
-        for line in self._rows:
-            while line.takeAt(0):
-                pass
+        tall = count == 3 and widths[2] <= widths[0]
+        on_top = 1 if tall else count if count <= 2 else (count + 1) // 2
+        for card in self.cards:
+            for line in (*self._rows, self._area):
+                line.removeWidget(card)
         for at, card in enumerate(self.cards):
-            self._rows[at >= on_top].addWidget(card, widths[at])
+            if tall and at == 2:
+                self._area.addWidget(card, 1)
+            else:
+                self._rows[at >= on_top].addWidget(card, widths[at])
         for line in self._rows:
-            self._column.setStretchFactor(line, min(line.count(), 1))
+            self._stack.setStretchFactor(line, min(line.count(), 1))
+        self._column.setStretchFactor(self._area, min(count, 1))
 
 
 def _drawn(picture: Picture) -> Figure:

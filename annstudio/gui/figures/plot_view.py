@@ -64,7 +64,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(background=theme.current().surface, enableMenu=False, axisItems=rulers)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(0, 6, 12, 0)
+        self.plotItem.layout.setContentsMargins(2, 6, 12, 3)
         self._box = self.plotItem.vb
         self._box.disableAutoRange()
         self._box.sigRangeChangedManually.connect(self._zoom)

@@ -71,7 +71,7 @@ class Bp(Network):
     )
     keep: str | None = setting(
         None,
-        msg("Of the starts, keep"),
+        msg("Starts kept"),
         msg("Their average is one wider network, and usually more accurate. Automatic: the best, if you set the size."),
         choices={"best": msg("the best"), "average": msg("the average")},
         advanced=True,

@@ -11,6 +11,7 @@ from annstudio.networks.base import Scene
 from annstudio.networks.pictures.plane import Plane, axis_of
 
 _CURVE_STEPS = 300
+_MOST_TILTED = 100
 _GRID_NUMBERS = 2e7
 
 
@@ -40,8 +41,11 @@ def fit_plot(scene: Scene) -> Plot:
     # Borders between classes show every pixel, so they get a finer grid, as far as the network's size allows.
     size = sum(array.size for array in scene.weights.values())
     steps = int(np.clip(np.sqrt(_GRID_NUMBERS / size), 24, 120 if isinstance(code, CategoryCode) else 48))
-    answers = scene.targets.decode(scene.outputs(plane.grid(steps)))[target].reshape(steps, steps)
-    train = scene.dataset.drawn["train"]
+    train, grid, caption = scene.dataset.drawn["train"], plane.grid(steps), plane.caption
+    if isinstance(code, CategoryCode) and plane.controls and train.x.shape[1] <= _MOST_TILTED:
+        # At fixed values of the other inputs, whole classes would seem to lie in the wrong region.
+        grid, caption = plane.tilted(grid, train.x), msg("A slice through the rows.")
+    answers = scene.targets.decode(scene.outputs(grid))[target].reshape(steps, steps)
     across, up = plane.place(train.x)
     if isinstance(code, CategoryCode):
         layers = [Image(answers, plane.extent, "classes")]
@@ -51,4 +55,4 @@ def fit_plot(scene: Scene) -> Plot:
     else:
         few = thinned(len(across), 400)
         layers = [Image(answers, plane.extent, label=code.name), Points(across[few], up[few], "faint", size=3)]
-    return Plot(layers, plane.axes[0], plane.axes[1], caption=plane.caption, controls=plane.controls)
+    return Plot(layers, plane.axes[0], plane.axes[1], caption=caption, controls=plane.controls)

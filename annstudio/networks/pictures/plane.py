@@ -11,6 +11,7 @@ from annstudio.core.text import Text, msg
 from annstudio.data.coding import CategoryCode, Code, Coding
 from annstudio.data.dataset import Dataset
 from annstudio.networks.base import Scene
+from annstudio.numerics.linear_algebra import least_squares
 
 _rankings: WeakKeyDictionary[Dataset, list[int]] = WeakKeyDictionary()
 
@@ -36,7 +37,7 @@ class Plane:
 
     @property
     def caption(self) -> Text:
-        return msg("A slice: the other inputs are held at typical values.") if self.controls else ""
+        return msg("A slice: other inputs at typical values.") if self.controls else ""
 
     @property
     def axes(self) -> list[Axis]:
@@ -62,6 +63,14 @@ class Plane:
         rows = np.tile(self.inputs.code([np.array([code.fill]) for code in self.inputs.codes]), (len(meshes[0]), 1))
         for position, mesh in zip(self.shown, meshes, strict=True):
             self.inputs.codes[position].code(mesh, rows[:, self.inputs.heads[position].units])
+        return rows
+
+    def tilted(self, grid: Array, x: Array) -> Array:
+        """The grid with the other inputs following the shown ones as they do in x, so that it lies among the rows."""
+        own = np.concatenate([np.arange(x.shape[1])[self.inputs.heads[at].units] for at in self.shown])
+        slopes, constants = least_squares(x[:, own], x)
+        rows = (grid[:, own] @ slopes.T + constants).clip(x.min(axis=0), x.max(axis=0))
+        rows[:, own] = grid[:, own]
         return rows
 
 

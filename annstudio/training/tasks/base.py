@@ -36,6 +36,8 @@ class Handler(ABC):
     dataset_type: type[Dataset] = Dataset
     by_row = True
     """False where a row's answer depends on the rows before it."""
+    completes_blanks = False
+    """True where a blank is a cell to work out and not one to fill in, so that the task words those warnings itself."""
     target_role: Message = msg("Target")
     """What the window calls the columns that `Setup.targets` names."""
     unused: frozenset[str] = frozenset()
@@ -67,8 +69,7 @@ class Handler(ABC):
         for column in values:
             outputs[np.isinf(column)] = np.nan
         answers = self.answers(trained, x, outputs)
-        # To a memory a blank is a cell to complete, not one to fill in, so its task words those warnings itself.
-        doubts = () if self.task is Task.MEMORY else trained.inputs.doubts(values)
+        doubts = () if self.completes_blanks else trained.inputs.doubts(values)
         return replace(answers, doubts=[*trained.inputs.refusals(table, values), *doubts, *answers.doubts])
 
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:

@@ -26,6 +26,7 @@ from annstudio.training.tasks.whole_table import WholeTable
 
 class Remembering(WholeTable):
     task = Task.MEMORY
+    completes_blanks = True
 
     def view(self, network: Network) -> Hashable:
         return self.task, isinstance(network, Memory) and network.pairs

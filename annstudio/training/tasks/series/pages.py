@@ -48,7 +48,7 @@ def result_pages(scene: Scene, assessment: Assessment) -> list[Page]:
     backtest = [
         Picture(msg("Scores"), lambda: _scores(scene, assessment)),
         Picture(msg("Error by horizon"), lambda: _by_horizon(scene, assessment)),
-        Picture(msg("Past forecasts"), lambda: _past_forecasts(scene, assessment)),
+        Picture(msg("Past forecasts"), lambda: _past_forecasts(scene, assessment), width=4),
     ]
     pages = [Page(msg("Backtest"), backtest, [target]), Page(msg("In time"), in_time, [target])]
     if rolled := assessment.rolling:
