@@ -8,7 +8,7 @@ from annstudio.core.arrays import Array
 from annstudio.core.text import Message, Text
 
 Colour = str | int
-"""A role ("train", "validation", "test", "ink", "faint", "good", "bad"), or the number of a class."""
+"""A role ("train", "validation", "test", "ink", "faint", "surface", "good", "bad"), or the number of a class."""
 
 Scale = Literal["classes", "sequential", "diverging", "ink"]
 """How values become colours: one per class number, low to high, signed about zero, or paper to ink."""

@@ -1,5 +1,6 @@
 """The table: named columns of equal length, each holding numbers, dates or text."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -143,8 +144,8 @@ def cell_text(cell: Any) -> str:
 
 
 def folded(text: str) -> str:
-    """What is left of a name or label when case and spaces are ignored."""
-    return "".join(text.split()).casefold()
+    """What is left of a name or label when case, spaces and full-width letters are ignored."""
+    return "".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def uniquely_named(pairs: Iterable[tuple[str, T]]) -> dict[str, T]:

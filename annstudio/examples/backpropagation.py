@@ -65,7 +65,6 @@ EXAMPLES = [
         msg("A hard shape for one layer. Watch two hidden layers wind the border around it."),
         [ExampleRun(SPIRALS, Bp(hidden=(16, 12), trainer=Lbfgs(), decay=2e-5, patience=0, epochs=500))],
         pace=100,
-        featured=True,
     ),
     Example(
         "moons",

@@ -1,9 +1,11 @@
 """The first screen: open something, or try an example."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
 
 from annstudio.core.text import tr
@@ -11,7 +13,7 @@ from annstudio.examples import examples
 from annstudio.examples.base import Example
 from annstudio.gui import preferences, theme
 from annstudio.gui.intents import Session
-from annstudio.gui.widgets import STRETCH, button, column, label, panel, row
+from annstudio.gui.widgets import STRETCH, button, column, discard, label, panel, row
 
 _WIDTH = 820
 
@@ -34,12 +36,10 @@ class Welcome(QWidget):
         body.addSpacing(8)
         body.addLayout(row(self.open, hint, STRETCH, gap=12))
 
-        self.recent = [
-            button(path.name[:28], str(path), partial(session.files.open, path), "file-outline", "link")
-            for path in preferences.recent()[:4]
-        ]
-        if self.recent:
-            body.addLayout(row(label(tr("Recent"), "heading"), *self.recent, STRETCH))
+        self.recent: list[QPushButton] = []
+        self._recent_row = row(label(tr("Recent"), "heading"), STRETCH)
+        self._recent_panel = panel(self._recent_row)
+        body.addWidget(self._recent_panel)
 
         body.addSpacing(8)
         body.addWidget(label(tr("Or watch an example"), "heading"))
@@ -53,11 +53,24 @@ class Welcome(QWidget):
         middle.setFixedWidth(_WIDTH)
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, margin=16))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        for link in self.recent:
+            discard(link)
+        self.recent = [
+            button(path.name[:24], str(path), partial(self._session.files.open, path), "file-outline", "link")
+            for path in preferences.recent()[:4]
+        ]
+        for link in self.recent:
+            self._recent_row.insertWidget(self._recent_row.count() - 1, link)
+            link.show()
+        self._recent_panel.setVisible(bool(self.recent))
+
     def _tile(self, example: Example) -> QPushButton:
         tile = button("", example.watch, lambda: self._session.running.run_example(example), role="tile")
         tile.setAccessibleName(str(example.title))
         tile.setCursor(Qt.CursorShape.PointingHandCursor)
-        lines = [label(example.title, "heading"), label(example.watch, "muted", wrap=True)]
+        first_sentence = re.split(r"(?<=[.。]) ", str(example.watch))[0]
+        lines = [label(example.title, "heading"), label(first_sentence, "muted", wrap=True)]
         for line in lines:
             line.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         tile.setLayout(column(*lines, STRETCH, margin=12, gap=4))

@@ -51,7 +51,7 @@ def _gauges(scene: Scene, names: list[str], featured: int | None) -> Plot:
         for curve in _curves(scene, name, number + 3, scene.network.gauges[name], featured)
         if curve.style == "solid"
     ]
-    return Plot(curves, _EPOCH, Axis(log=True))
+    return Plot(curves, _EPOCH, Axis(log=not any(np.any(curve.y[:-1] <= 0) for curve in curves)))
 
 
 def _curves(scene: Scene, column: str, colour: Colour, label: Text, featured: int | None) -> Iterator[Curve]:

@@ -129,6 +129,9 @@ class Board(QWidget):
         if widths == self._widths:
             return
         self._widths, count = widths, len(widths)
+        for card in self.cards:
+            for line in (*self._rows, self._area):
+                line.removeWidget(card)
         while len(self.cards) > count:
             discard(self.cards.pop())
         while len(self.cards) < count:
@@ -136,9 +139,6 @@ class Board(QWidget):
             card.chosen.connect(self.chosen)
         tall = count == 3 and widths[2] <= widths[0]
         on_top = 1 if tall else count if count <= 2 else (count + 1) // 2
-        for card in self.cards:
-            for line in (*self._rows, self._area):
-                line.removeWidget(card)
         for at, card in enumerate(self.cards):
             if tall and at == 2:
                 self._area.addWidget(card, 1)

@@ -1,5 +1,7 @@
 """Sorting rows into clusters. There is no target: a label column only colours the pictures and checks the result."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
 from annstudio.core.arrays import Array, Indices
@@ -22,6 +24,9 @@ class Cluster(Handler):
     task = Task.CLUSTER
     target_role = msg("Label")
     unused = frozenset({"task"})
+
+    def view(self, network: Network) -> Hashable:
+        return self.task, clusterer(network).scaling
 
     def roles(self, network: Network, table: Table, setup: Setup) -> Roles:
         rows = open_rows(table, setup)

@@ -37,8 +37,8 @@ def result_pages(scene: Scene, clustered: Clustered) -> list[Page]:
 
     overview = [
         Picture(msg("Scores"), lambda: _scores(scene, clustered)),
-        Picture(msg("Clusters"), lambda: network.cluster_plot(scene)),
         Picture(msg("Average row of each cluster"), lambda: _profiles(scene, clusters, names)),
+        Picture(msg("Clusters"), lambda: network.cluster_plot(scene)),
     ]
     if labelling := Labelling.of(scene.dataset):
         title = msg("Clusters against {label}", label=labelling.column)
