@@ -1,0 +1,1 @@
+"""Many runs at once: comparing networks, and searching for the best."""
