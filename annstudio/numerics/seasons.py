@@ -33,11 +33,17 @@ def seasons_of(series: Array, calendar: Sequence[int] = ()) -> tuple[int, ...]:
     alike = autocorrelation(changes, min(longest, max([_LONGEST_SOUGHT, *calendar])) + 1)
     noise = 1 / math.sqrt(len(changes))
     peaks = np.flatnonzero((alike[1:-1] > alike[:-2]) & (alike[1:-1] >= alike[2:])) + 1
-    if found := tuple(season for season in calendar if season in peaks and alike[season] > 2.5 * noise):
-        return found
     # A cycle comes back after a dip; mere persistence only fades.
-    rise = alike[peaks] - np.minimum.accumulate(alike)[peaks]
-    peaks = peaks[(alike[peaks] > max(0.2, 4 * noise)) & (rise > 0.3) & (peaks <= len(series) // 3)]
+    rise = alike - np.minimum.accumulate(alike)
+    # The top of a long, smooth cycle is so flat that noise decides which of its lags is the highest.
+    shown = (season for season in calendar if season < len(alike) - 1 and alike[season] > 2.5 * noise)
+    if found := tuple(
+        season
+        for season in shown
+        if season in peaks or (rise[season] > 0.3 and alike[season] > 0.8 * alike[season // 2 : 3 * season // 2].max())
+    ):
+        return found
+    peaks = peaks[(alike[peaks] > max(0.2, 4 * noise)) & (rise[peaks] > 0.3) & (peaks <= len(series) // 3)]
     return (int(peaks[alike[peaks] > 0.8 * alike[peaks].max()][0]),) if peaks.size else ()
 
 

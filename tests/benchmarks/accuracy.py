@@ -1,4 +1,4 @@
-"""Prints how accurate `bp` is with no settings, and the processor time of a fit, beside the goals.
+"""Prints how accurate `bp` and `narx` are with no settings, and the processor time of a fit, beside the goals.
 
     ANNSTUDIO_DATA=folder python tests/benchmarks/accuracy.py [NAME ...]
 
@@ -69,6 +69,10 @@ class Benchmark:
     every_fit: bool = False
     """The goal is for the worst fit, and not for the mean."""
 
+    @property
+    def measure(self) -> str:
+        return "% wrong" if self.task == "classify" else "RMSE"
+
     def fits(self, folder: Path) -> Iterator[tuple[float, float]]:
         """The test RMSE or percentage of errors, and the seconds, of each fit."""
         network = ann.network("bp", hidden=self.hidden)
@@ -84,6 +88,37 @@ class Benchmark:
                 yield np.sqrt(np.mean((answers - actual) ** 2)), seconds
 
 
+@dataclass(frozen=True)
+class Forecasts:
+    fits: Callable[[Path], Iterator[tuple[float, float]]]
+    goal: float | None
+    measure: str
+    every_fit: bool = True
+
+
+def airline(folder: Path) -> Iterator[tuple[float, float]]:
+    """The last year, forecast from the eleven before it."""
+    table = ann.read_table(folder / "airline-passengers.csv")
+    target = list(table)[-1]
+    for seed in range(20):
+        began = time.process_time()
+        forecast = ann.train("narx", table.take(slice(132)), seed=seed).model.forecast(12)
+        yield np.sqrt(np.mean((forecast[target] - table[target][132:]) ** 2)), time.process_time() - began
+
+
+def backtests(
+    name: str, horizon: int | None, rival: str, folder: Path, target: str | None = None, inputs: str | None = None
+) -> Iterator[tuple[float, float]]:
+    """The backtest's RMSE as a share of a baseline's, for the target or else for each column after the time."""
+    table = ann.read_table(folder / name)
+    for column in [target] if target else list(table)[1:]:
+        began = time.process_time()
+        result = ann.train(ann.network("narx", horizon=horizon), table, targets=column, inputs=inputs)
+        assert result.model.forecasts
+        share = result.scores["test"][column]["rmse"] / result.assessment.baselines[rival][column]["rmse"]
+        yield share, time.process_time() - began
+
+
 BENCHMARKS = {
     "concrete": Benchmark(partial(standard_splits, "concrete"), 5.3),
     "energy": Benchmark(partial(standard_splits, "energy"), 0.45),
@@ -94,6 +129,17 @@ BENCHMARKS = {
     "diabetes1": Benchmark(partial(proben, "diabetes1"), 24.1, "classify"),
     "glass1": Benchmark(partial(proben, "glass1"), 32.7, "classify"),
     "optdigits": Benchmark(optdigits, 3.5, "classify"),
+    "airline": Forecasts(airline, 22, "RMSE"),
+    "fort-collins": Forecasts(
+        partial(backtests, "fort_collins_daily_water_weather.csv", 7, "season", target="water_demand_mgd"),
+        0.9,
+        "/ season",
+    ),
+    "districts": Forecasts(partial(backtests, "bwdf_InflowData_1.xlsx", 24, "season"), 1, "/ season"),
+    "sunspots": Forecasts(partial(backtests, "sunspots.csv", None, "season"), None, "/ season"),
+    "gas-furnace": Forecasts(
+        partial(backtests, "gas-furnace.csv", None, "linear", target="CO2", inputs="InputGasRate"), 0.8, "/ own lags"
+    ),
 }
 
 
@@ -102,7 +148,7 @@ def main(names: list[str]) -> int:
     if not folder or set(names) - set(BENCHMARKS):
         print(__doc__, "Names:", *BENCHMARKS, file=sys.stderr)
         return 2
-    print(f"{'table':12}{'measure':10}{'fits':>5}{'mean':>10}{'worst':>10}{'goal':>8}{'CPU s':>7}")
+    print(f"{'table':14}{'measure':10}{'fits':>5}{'mean':>10}{'worst':>10}{'goal':>8}{'CPU s':>7}")
     missed = False
     for name in names or BENCHMARKS:
         benchmark = BENCHMARKS[name]
@@ -110,7 +156,7 @@ def main(names: list[str]) -> int:
         met = benchmark.goal is None or (errors.max() if benchmark.every_fit else errors.mean()) <= benchmark.goal
         missed |= not met
         print(
-            f"{name:12}{'% wrong' if benchmark.task == 'classify' else 'RMSE':10}{len(errors):5}{errors.mean():10.3g}"
+            f"{name:14}{benchmark.measure:10}{len(errors):5}{errors.mean():10.3g}"
             f"{errors.max():10.3g}{benchmark.goal or '':>8}{seconds.mean():7.2f}{'' if met else '  MISSED'}",
             flush=True,
         )
