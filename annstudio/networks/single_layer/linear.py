@@ -21,15 +21,19 @@ from annstudio.numerics.stages import Affine, Stage
 
 
 @compiled
-def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float) -> None:
-    """For each row: e = t − (W p + b), W += lr·e pᵀ, b += lr·e."""
+def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float, normalised: bool) -> None:
+    """For each row: e = t − (W p + b), W += lr·e pᵀ, b += lr·e. Normalised, lr is divided by 1 + |p|²."""
     units, inputs = w.shape
     for row in order:
+        power = 1.0
+        for i in range(inputs if normalised else 0):
+            power += x[row, i] * x[row, i]
+        lr = rate / power
         for unit in range(units):
             output = b[unit]
             for i in range(inputs):
                 output += w[unit, i] * x[row, i]
-            step = rate * (t[row, unit] - output)
+            step = lr * (t[row, unit] - output)
             for i in range(inputs):
                 w[unit, i] += step * x[row, i]
             b[unit] += step
@@ -138,7 +142,7 @@ class Linear(Network):
             else:
                 shuffled = trainer.order == "shuffled" or (trainer.order is None and problem.rows >= BY_HAND)
                 for rows in one_pass(problem.rows, w.size, shuffled, rng):
-                    lms_pass(w, b, x, t, rows, trainer.rate)
+                    lms_pass(w, b, x, t, rows, trainer.rate, False)
 
     def stages(self, weights: Weights, heads: Heads) -> list[Stage]:
         return [Affine(weights["W"], weights["b"])]

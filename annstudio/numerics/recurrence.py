@@ -1,0 +1,209 @@
+"""One recurrent layer, h(k) = tanh(W p(k) + U h(k−1) + b) and y(k) = V h(k) + c, with exact derivatives through time.
+
+Sequences are laid out sequences x steps x units, and each starts from h = 0.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from annstudio.core.arrays import Array, Indices
+from annstudio.core.progress import checkpoint
+from annstudio.numerics.blocks import row_blocks
+from annstudio.numerics.compiled import CHUNK_NUMBERS, compiled
+from annstudio.numerics.objective import Objective
+
+_JACOBIAN_NUMBERS = 2**17
+
+
+@compiled
+def _forward(states: Array, u: Array, first: int, end: int) -> None:
+    """states[:, k + 1] holds W p(k) + b, and becomes h(k)."""
+    units = len(u)
+    for sequence in range(len(states)):
+        for step in range(first, end):
+            before, now = states[sequence, step], states[sequence, step + 1]
+            for i in range(units):
+                net = now[i]
+                for j in range(units):
+                    net += u[i, j] * before[j]
+                now[i] = net
+            for i in range(units):
+                # tanh, by way of exp, which is several times quicker.
+                now[i] = 1 - 2 / (math.exp(2 * now[i]) + 1)
+
+
+@compiled
+def _backward(deltas: Array, states: Array, u_transposed: Array, first: int, end: int) -> None:
+    """deltas[:, k] holds the direct ∂E/∂h(k), and becomes δ(k) = (1 − h(k)²)·(∂E/∂h(k) + Uᵀ δ(k+1))."""
+    units = len(u_transposed)
+    for sequence in range(len(states)):
+        for step in range(end - 1, first - 1, -1):
+            now, after, state = deltas[sequence, step], deltas[sequence, step + 1], states[sequence, step + 1]
+            for i in range(units):
+                slope = now[i]
+                for j in range(units):
+                    slope += u_transposed[i, j] * after[j]
+                now[i] = slope * (1 - state[i] * state[i])
+
+
+@compiled
+def _carry_slopes(slopes: Array, jacobian: Array, p: Array, states: Array, u: Array, v: Array) -> None:
+    """Real-time recurrent learning: slopes = ∂h/∂(W, U, b) moves on a step for each row of p, and gives ∂y = V ∂h."""
+    (units, count), inputs = slopes.shape, p.shape[1]
+    fresh = np.empty_like(slopes)
+    for step in range(len(p)):
+        for i in range(units):
+            own = fresh[i]
+            own[:] = 0
+            for j in range(inputs):
+                own[i * inputs + j] = p[step, j]
+            for j in range(units):
+                own[units * inputs + i * units + j] = states[step, j]
+            own[count - units + i] = 1
+            for j in range(units):
+                weight, other = u[i, j], slopes[j]
+                for n in range(count):
+                    own[n] += weight * other[n]
+        for i in range(units):
+            gain = 1 - states[step + 1, i] ** 2
+            for n in range(count):
+                slopes[i, n] = gain * fresh[i, n]
+            for output in range(len(v)):
+                weight, row = v[output, i], jacobian[step, output]
+                for n in range(count):
+                    row[n] += weight * slopes[i, n]
+
+
+class Recurrent(NamedTuple):
+    """The weights, in the order in which they lie in a flat vector."""
+
+    W: Array
+    U: Array
+    b: Array
+    V: Array
+    c: Array
+
+    @staticmethod
+    def shapes(inputs: int, units: int, outputs: int) -> list[tuple[int, ...]]:
+        return [(units, inputs), (units, units), (units,), (outputs, units), (outputs,)]
+
+    @classmethod
+    def viewing(cls, flat: Array, inputs: int, units: int, outputs: int) -> Self:
+        parts, first = [], 0
+        for shape in cls.shapes(inputs, units, outputs):
+            parts.append(flat[first : (first := first + math.prod(shape))].reshape(shape))
+        return cls(*parts)
+
+    def states(self, p: Array) -> Array:
+        """One step more than p: the zeros that each sequence starts from come first."""
+        sequences, steps, inputs = p.shape
+        states = np.zeros((sequences, steps + 1, len(self.b)))
+        states[:, 1:] = (np.dot(p.reshape(-1, inputs), self.W.T) + self.b).reshape(sequences, steps, len(self.b))
+        for block in row_blocks(steps, sequences * self.U.size, CHUNK_NUMBERS):
+            _forward(states, np.ascontiguousarray(self.U), block.start, block.stop)
+        return states
+
+    def outputs(self, states: Array) -> Array:
+        return states @ self.V.T + self.c
+
+    def deltas(self, states: Array, steps: Indices, direct: Array) -> Array:
+        """Backpropagation through time, from ∂E/∂h at these steps to ∂E/∂net at every step."""
+        deltas, back = np.zeros_like(states), np.ascontiguousarray(self.U.T)
+        deltas[:, steps] = direct
+        for block in reversed(list(row_blocks(states.shape[1] - 1, len(states) * back.size, CHUNK_NUMBERS))):
+            checkpoint()
+            _backward(deltas, states, back, block.start, block.stop)
+        return deltas[:, :-1]
+
+
+class RecurrentObjective(Objective):
+    """The mean squared error at some steps of each sequence. The other steps only shape the state."""
+
+    def __init__(self, units: int, p: Array, steps: Indices, t: Array, decay: float = 0.0) -> None:
+        """t is sequences x `steps` x outputs. Biases do not decay."""
+        self.p, self.steps, self.t = np.ascontiguousarray(p), steps, t
+        self._sizes = (p.shape[2], units, t.shape[2])
+        penalties = [np.full(math.prod(shape), decay * (len(shape) - 1)) for shape in Recurrent.shapes(*self._sizes)]
+        super().__init__(t.size, np.concatenate(penalties) if decay else None)
+
+    def error(self, x: Array) -> float:
+        layer = Recurrent.viewing(x, *self._sizes)
+        return float(np.mean(np.square(layer.outputs(layer.states(self.p)[:, self.steps + 1]) - self.t)))
+
+    def error_gradient(self, x: Array) -> tuple[float, Array]:
+        return self._backpropagate(x, self.p, self.t)
+
+    def normal_equations(self, x: Array) -> tuple[Array, Array]:
+        curvature, slope = np.zeros((len(x), len(x))), np.zeros(len(x))
+        for jacobian, miss in self.jacobians(x):
+            curvature += jacobian.T @ jacobian
+            slope += miss @ jacobian
+        return curvature, slope
+
+    def batches(self, x: Array, gradient: Array, size: int, rng: np.random.Generator) -> Iterator[float]:
+        """A batch is of whole sequences, since cutting one would cut its gradient short."""
+        order = rng.permutation(len(self.p))
+        for first in range(0, len(order), size):
+            own = order[first : first + size]
+            error, gradient[:] = self._backpropagate(x.astype(float), self.p[own], self.t[own])
+            yield error * len(own) / len(order)
+
+    def groups(self, x: Array) -> Indices:
+        """A group for the weights from each input, and one for each of U, b, V and c."""
+        groups, inputs = np.empty(len(x), np.intp), self._sizes[0]
+        for at, part in enumerate(Recurrent.viewing(groups, *self._sizes)):
+            part[:] = inputs + at - 1 if at else np.arange(inputs)
+        return groups
+
+    def jacobians(self, x: Array) -> Iterator[tuple[Array, Array]]:
+        """Blocks of ∂output/∂x as errors x weights, each with its output − target."""
+        layer = Recurrent.viewing(x, *self._sizes)
+        states, (outputs, units) = layer.states(self.p), layer.V.shape
+        # One scored step needs one pass back. Many are cheaper carried forward together.
+        blocks = self._by_passes_back if len(self.steps) == 1 else self._carried_forward
+        for jacobian, h, t in blocks(layer, states, len(x)):
+            first = len(x) - outputs * (units + 1)
+            for output in range(outputs):
+                jacobian[:, output, first + output * units : first + (output + 1) * units] = h
+                jacobian[:, output, output - outputs] = 1
+            yield jacobian.reshape(-1, len(x)), (layer.outputs(h) - t).ravel()
+
+    def _by_passes_back(self, layer: Recurrent, states: Array, count: int) -> Iterator[tuple[Array, Array, Array]]:
+        for block in row_blocks(len(states), count * len(layer.V), _JACOBIAN_NUMBERS):
+            own = states[block]
+            jacobian = np.zeros((len(own), len(layer.V), count))
+            for output, weights in enumerate(layer.V):
+                deltas = layer.deltas(own, self.steps, weights).swapaxes(1, 2)
+                parts = (deltas @ self.p[block], deltas @ own[:, :-1], deltas.sum(axis=2))
+                inner = np.hstack([part.reshape(len(own), -1) for part in parts])
+                jacobian[:, output, : inner.shape[1]] = inner
+            yield jacobian, own[:, self.steps[0] + 1], self.t[block, 0]
+
+    def _carried_forward(self, layer: Recurrent, states: Array, count: int) -> Iterator[tuple[Array, Array, Array]]:
+        for p, own, t in zip(self.p, states, self.t, strict=True):
+            slopes = np.zeros((len(layer.b), count - layer.V.size - layer.c.size))
+            for block in row_blocks(len(p), count * len(layer.V), _JACOBIAN_NUMBERS):
+                jacobian = np.zeros((block.stop - block.start, len(layer.V), count))
+                _carry_slopes(slopes, jacobian, p[block], own[block.start :], layer.U, layer.V)
+                scored = slice(*np.searchsorted(self.steps, (block.start, block.stop)))
+                yield jacobian[self.steps[scored] - block.start], own[self.steps[scored] + 1], t[scored]
+
+    def _backpropagate(self, x: Array, p: Array, t: Array) -> tuple[float, Array]:
+        layer, (inputs, units, outputs) = Recurrent.viewing(x, *self._sizes), self._sizes
+        states = layer.states(p)
+        h = states[:, self.steps + 1].reshape(-1, units)
+        misses = layer.outputs(h) - t.reshape(-1, outputs)
+        seeds = misses * (2 / misses.size)
+        direct = np.dot(seeds, layer.V).reshape(len(p), -1, units)
+        deltas = layer.deltas(states, self.steps, direct).reshape(-1, units).T
+        parts = (
+            deltas @ p.reshape(-1, inputs),
+            deltas @ states[:, :-1].reshape(-1, units),
+            deltas.sum(axis=1),
+            seeds.T @ h,
+            seeds.sum(axis=0),
+        )
+        return float(np.vdot(misses, misses)) / misses.size, np.concatenate([part.ravel() for part in parts])
