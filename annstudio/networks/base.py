@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -55,6 +55,14 @@ class Schedule:
     starts: int = 1
 
 
+class Runs(Protocol):
+    """Trains another network in two steps, exactly as a run would whose seed is `shift` more than this one's."""
+
+    def settle(self, network: "Network", problem: Problem, shift: int) -> "Network": ...
+
+    def learn(self, settled: "Network", problem: Problem, shift: int) -> Weights: ...
+
+
 @dataclass(frozen=True)
 class Planning:
     """What a kind may use to settle its automatic settings."""
@@ -66,6 +74,7 @@ class Planning:
     """The weights that training will go on from."""
     previous: "Network | None" = None
     """The settled network that learnt them, if any did."""
+    runs: Runs | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -77,12 +77,42 @@ class Activate:
         return outputs
 
 
-Stage = Affine | Distance | Product | Activate
+@dataclass(frozen=True)
+class Logarithm:
+    """n = o + g·asinh((p − o) / s) on some columns: a logarithm far from o, a line near it, and defined everywhere."""
+
+    columns: Indices
+    origin: Array
+    scale: Array
+    gain: Array
+
+    def __call__(self, rows: Array) -> Array:
+        outputs = rows.astype(float)
+        outputs[:, self.columns] = self.origin + self.gain * np.arcsinh(
+            (rows[:, self.columns] - self.origin) / self.scale
+        )
+        return outputs
+
+
+@dataclass(frozen=True)
+class Average:
+    """n = Σ share · member(p), where each member is a list of stages and the shares add up to 1."""
+
+    members: Sequence[Sequence["Stage"]]
+    shares: Array
+
+    def __call__(self, rows: Array) -> Array:
+        return np.tensordot(self.shares, [forward(member, rows) for member in self.members], 1)
+
+
+Stage = Affine | Distance | Product | Activate | Logarithm | Average
 
 
 def forward(stages: Sequence[Stage], x: Array) -> Array:
     """Pass rows through the stages, a block at a time, so that memory does not grow with rows x units."""
     match stages:
+        case [Logarithm() as first, *rest]:
+            return forward(rest, first(x))
         case [Distance() as near, Activate("softmax", None), Affine() as out] if not np.ndim(near.sharpness):
             # A unit for each stored row makes these three the whole cost, and together they fit the cache.
             scale = near.sharpness * near.stretch

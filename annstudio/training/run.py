@@ -76,7 +76,7 @@ class Run:
         self._problem, self._seed, self._start, self._previous = problem, seed, start, previous
         self._history = History()
         self._attempts: list[Attempt] = []
-        self._complete = False
+        self._complete = self.settled = False
         self._began = self._waited = 0.0
 
     def train(self, watch: Watch | None = None) -> Outcome:
@@ -84,10 +84,7 @@ class Run:
         self._began = time.perf_counter()
         # Overflow is how divergence shows, and every epoch is checked for it.
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            planning = Planning(np.random.default_rng([self._seed, 0, 1]), self._fit, self._start, self._previous)
-            self.network = self.network.plan(self._problem, planning)
-            self.network.check(self._problem)
-            schedule = self.network.schedule()
+            schedule = self.settle().schedule()
             for number in range(1, 2 if self._start else schedule.starts + 1):
                 rng = np.random.default_rng([self._seed, number])
                 self.weights = self._first_weights(rng)
@@ -98,6 +95,16 @@ class Run:
                     break
         self._complete = True
         return self.outcome()
+
+    @np.errstate(over="ignore", invalid="ignore", divide="ignore")
+    def settle(self) -> Network:
+        if not self.settled:
+            rng = np.random.default_rng([self._seed, 0, 1])
+            planning = Planning(rng, self._fit, self._start, self._previous, _Runs(self._seed))
+            self.network = self.network.plan(self._problem, planning)
+            self.network.check(self._problem)
+            self.settled = True
+        return self.network
 
     @property
     def begun(self) -> bool:
@@ -195,6 +202,19 @@ class Run:
                 return STALLED
             checkpoint()
         return EPOCHS
+
+
+@dataclass(frozen=True)
+class _Runs:
+    seed: int
+
+    def settle(self, network: Network, problem: Problem, shift: int) -> Network:
+        return Run(network, problem, self.seed + shift).settle()
+
+    def learn(self, settled: Network, problem: Problem, shift: int) -> Weights:
+        run = Run(settled, problem, self.seed + shift)
+        run.settled = True
+        return run.train().weights
 
 
 def _shapes(weights: Weights) -> list[str]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Choice, Diagram, Options, Page, Picture, Sheet, Units
-from annstudio.core.text import Message, Text, msg
+from annstudio.core.text import Message, Text, msg, percent
 from annstudio.data.coding import CategoryCode
 from annstudio.networks.base import Trained
-from annstudio.numerics.stages import ALONE, Activate, Affine, Distance, Product
+from annstudio.numerics.stages import ALONE, Activate, Affine, Average, Distance, Logarithm, Product, Stage
 
 _MOST_COLUMNS = 40
 _RADIAL_TITLES: dict[str, Text] = {"exp": "radbas", "softmax": "radbasn"}
@@ -30,26 +30,34 @@ def diagram_picture(trained: Trained) -> Picture:
 
 
 def diagram(trained: Trained) -> Diagram:
-    return Diagram([_inputs(trained), *(layer.units for layer in _layers(trained))])
+    match stages := trained.stages:
+        case [Average(shares=shares)]:
+            inputs, outputs = _inputs(trained), trained.targets.units
+            members = Units(msg("members"), len(shares), np.ones((len(shares), inputs.count)))
+            average = Units(msg("average"), len(outputs), np.tile(shares, (len(outputs), 1)), outputs)
+            return Diagram([inputs, members, average])
+    return Diagram([_inputs(trained, stages), *(layer.units for layer in _layers(trained, stages))])
 
 
-def _inputs(trained: Trained) -> Units:
-    names = trained.inputs.units
+def _inputs(trained: Trained, stages: Sequence[Stage] = ()) -> Units:
+    names: list[Text] = list(trained.inputs.units)
+    for column in stages[0].columns if stages and isinstance(stages[0], Logarithm) else ():
+        names[column] = msg("log {name}", name=names[column])
     return Units(msg("input") if len(names) == 1 else msg("inputs"), len(names), names=names)
 
 
-def _layers(trained: Trained) -> list[_Layer]:
+def _layers(trained: Trained, stages: Sequence[Stage]) -> list[_Layer]:
     layers: list[_Layer] = []
     products, before = None, len(trained.inputs.units)
-    for stage in trained.stages:
+    for stage in stages:
         if isinstance(stage, Product):
             products = stage
-        elif not isinstance(stage, Activate):
+        elif isinstance(stage, Affine | Distance):
             title = msg("quadratic") if products else msg("distance") if isinstance(stage, Distance) else "purelin"
             incoming = _through(products, stage.weights, before) if products else stage.weights
             layers.append(_Layer(stage, products, Units(title, len(incoming), incoming)))
             products, before = None, len(incoming)
-        elif stage.transfer != "purelin" and layers:
+        elif isinstance(stage, Activate) and stage.transfer != "purelin" and layers:
             titles = _RADIAL_TITLES if isinstance(layers[-1].stage, Distance) else {}
             layers[-1].units = replace(layers[-1].units, title=titles.get(stage.transfer, stage.transfer))
     if layers and before == len(trained.targets.units):
@@ -69,15 +77,22 @@ def _through(products: Product, weights: Array, before: int) -> Array:
 
 def weights_page(trained: Trained, options: Options) -> Page:
     """One table at a time, since a layer can be wide."""
-    layers = _layers(trained)
+    stages: Sequence[Stage] = trained.stages
+    controls = []
+    if stages and isinstance(average := stages[0], Average):
+        shares = [f"{at} ({percent(share)})" for at, share in enumerate(average.shares, 1)]
+        controls.append(replace(Choice.of(options, "member", msg("Member"), shares), resets=("layer",)))
+        stages = average.members[controls[0].value]
+    layers = _layers(trained, stages)
     chosen = Choice.of(options, "layer", msg("Layer"), [_title(layers, at) for at in range(len(layers))])
+    controls.append(chosen)
 
     def draw() -> Sheet:
         layer = layers[chosen.value]
-        before = _names(layers[chosen.value - 1].units if chosen.value else _inputs(trained))
+        before = _names(layers[chosen.value - 1].units if chosen.value else _inputs(trained, stages))
         if isinstance(layer.stage, Distance):
-            return replace(_centres(layer.stage, before, layer.units), controls=[chosen])
-        return replace(_sums(layer.stage, _terms(layer.products, before), _names(layer.units)), controls=[chosen])
+            return replace(_centres(layer.stage, before, layer.units), controls=controls)
+        return replace(_sums(layer.stage, _terms(layer.products, before), _names(layer.units)), controls=controls)
 
     return Page(msg("Weights"), [Picture(msg("Weights"), draw), Picture(msg("Scaling"), lambda: _scaling(trained))])
 
