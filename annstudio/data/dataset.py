@@ -1,6 +1,6 @@
 """A table made ready for learning: split into parts, then coded by what the training rows alone show."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,21 +14,15 @@ from annstudio.core.table import Table, blanks, is_text
 from annstudio.core.text import Message, counted, msg, percent
 from annstudio.data.coding import CategoryCode, Coding, NumberCode
 from annstudio.data.hints import class_like, give_aways
+from annstudio.data.partition import open_rows, part_masks, stated_masks
+from annstudio.data.plan import Plan
 from annstudio.data.reading import parse_number
 from annstudio.data.roles import CONSTANT, Roles, not_an_input
 from annstudio.data.setup import Setup
-from annstudio.data.split import (
-    DEFAULT_SHARE,
-    FEWEST_TO_SPLIT,
-    PART_NAMES,
-    distinct,
-    fingerprints,
-    hold_out,
-    mixed,
-    row_mask,
-    stated_parts,
-)
+from annstudio.data.split import PART_NAMES, mixed
 from annstudio.numerics.heads import Head
+
+__all__ = ["Dataset", "Part", "Plan", "Problem", "Samples", "fitted_alike", "open_rows", "prepare", "stated_masks"]
 
 _MOST_DRAWN = 1500
 
@@ -143,44 +137,6 @@ class Dataset:
         }
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What a task and a kind want of the data, wherever the user has not said."""
-
-    classes: Collection[str] = ()
-    """The targets that are classified."""
-    scaling: str = "minmax"
-    reach: tuple[float, float] = (-1, 1)
-    """The range that minmax gives the targets."""
-    tests: bool = False
-    validates: bool = False
-    codings: tuple[Coding, Coding] | None = None
-    """Those of a model that is being trained further."""
-
-
-def stated_masks(table: Table, setup: Setup) -> dict[str, Array]:
-    """The held-out rows that the user has named, by a column or by masks."""
-    masks = (stated_parts(table, table.require(setup.split_by)) if setup.split_by else None) or {}
-    for part, given in (("validation", setup.validation_rows), ("test", setup.test_rows)):
-        if isinstance(given, np.ndarray):
-            masks[part] = row_mask(given, table)
-    if len(masks) == 2 and np.any(masks["test"] & masks["validation"]):
-        raise DataError(msg("A row cannot be for both validation and test. Make the two masks disjoint."))
-    return masks
-
-
-def open_rows(table: Table, setup: Setup) -> Indices:
-    """The rows that choices may be based on: all but those that the user has held out."""
-    if not table.rows:
-        raise DataError(msg("The table has no rows."))
-    held = np.zeros(table.rows, bool)
-    for mask in stated_masks(table, setup).values():
-        held |= mask
-    if held.all():
-        raise DataError(msg("No rows are left for training. Hold fewer out."))
-    return np.flatnonzero(~held)
-
-
 def prepare(table: Table, setup: Setup, roles: Roles, plan: Plan) -> Dataset:
     notes = list(roles.notes)
     needed = [*roles.targets, *(roles.inputs if setup.fill == "drop" else ())]
@@ -199,7 +155,7 @@ def prepare(table: Table, setup: Setup, roles: Roles, plan: Plan) -> Dataset:
         )
 
     sources: dict[str, tuple[Table, Indices]] = {
-        part: (table, np.flatnonzero(mask)) for part, mask in _split(table, setup, roles, plan, usable).items()
+        part: (table, np.flatnonzero(mask)) for part, mask in part_masks(table, setup, roles, plan, usable).items()
     }
     for part, given in (("validation", setup.validation_rows), ("test", setup.test_rows)):
         if isinstance(given, Table):
@@ -240,52 +196,6 @@ def fitted_alike(dataset: Dataset, fill: str) -> bool:
 
 def _prints(part: Part, inputs: int | None = None) -> Array:
     return mixed([*part.t.T, *part.x.T[:inputs]], np.arange(len(part.rows)))
-
-
-def _split(table: Table, setup: Setup, roles: Roles, plan: Plan, usable: Array) -> dict[str, Array]:
-    masks = stated_masks(table, setup)
-    held = np.logical_or.reduce([*masks.values(), np.zeros(table.rows, bool)])
-    if "validation" in masks and not masks["validation"].any() and plan.validates and setup.validation_rows is None:
-        del masks["validation"]
-    masks, free = {part: mask & usable for part, mask in masks.items()}, usable & ~held
-    wishes = {
-        "test": (setup.test, setup.test_rows, plan.tests),
-        "validation": (setup.validation, setup.validation_rows, plan.validates),
-    }
-    shares = {
-        part: share
-        for part, (share, given, wanted) in wishes.items()
-        if given is None and part not in masks and (share or (share is None and wanted))
-    }
-    if (spare := 1 - sum(share or 0 for share in shares.values())) <= 0:
-        raise DataError(msg("The test and validation shares leave no rows for training. Lower them."))
-    rows = np.flatnonzero(free)
-    if shares and rows.size:
-        column = table.require(setup.split_by) if setup.split_by else None
-        by_column = column is not None and stated_parts(table, column) is None
-        groups = fingerprints(table, [column], rows) if column and by_column else _copies(table, roles, plan, rows)
-        enough = (len(rows) if by_column else distinct(groups)) >= FEWEST_TO_SPLIT
-        total = len(rows) + held.sum()
-        usual = min(DEFAULT_SHARE, spare * len(rows) / total / 3) * enough
-        counts = [max(int((share or usual) * total + 0.5), int(bool(share))) for share in shares.values()]
-        shuffled = setup.split == "random"
-        stratified = plan.classes and shuffled and not by_column
-        strata = table.labels(next(iter(plan.classes)))[0][rows] if stratified else np.zeros(len(rows), np.intp)
-        order = np.random.default_rng(setup.seed).permutation(len(rows)) if shuffled else np.arange(len(rows))[::-1]
-        for part, chosen in zip(shares, hold_out(groups, strata, order, counts), strict=True):
-            masks[part] = np.zeros(table.rows, bool)
-            masks[part][rows[chosen]] = True
-            free = free & ~masks[part]
-    return {"train": free, **masks}
-
-
-def _copies(table: Table, roles: Roles, plan: Plan, rows: Indices) -> Array:
-    """A number for each row, equal where rows must stay in one part."""
-    by_inputs = fingerprints(table, roles.inputs, rows)
-    # Held out alone, all the rows of one class would leave the same inputs teaching only the other classes.
-    if len(plan.classes) == len(roles.targets) and distinct(by_inputs) >= FEWEST_TO_SPLIT:
-        return by_inputs
-    return mixed([by_inputs, fingerprints(table, roles.targets, rows)], np.arange(len(rows)))
 
 
 def _fit_codings(table: Table, rows: Indices, setup: Setup, roles: Roles, plan: Plan) -> tuple[Coding, Coding]:

@@ -41,8 +41,8 @@ class Setup(Settings):
     split: str = setting(
         "random",
         msg("Split"),
-        msg("Which rows are held out. In order: the last rows test, and those before them validate."),
-        choices={"random": msg("at random"), "order": msg("in order")},
+        msg("Which rows are held out. In order: the last ones. Representative: a share of each cluster of like rows."),
+        choices={"random": msg("at random"), "order": msg("in order"), "representative": msg("representative")},
         matlab="divideFcn",
     )
     split_by: str | None = setting(
