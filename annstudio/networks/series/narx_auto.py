@@ -225,11 +225,11 @@ def _with_core(network: N, problem: SeriesProblem, trials: _Trials, free_delays:
         first = trials.first_error(quick) / max(trials.first_error(linear), _EXACT)
         return math.sqrt(first * trials.error(quick) / trials.error(linear))
 
-    if not _CLEARLY < share(best) < 1 / _CLEARLY:
-        # The lags were chosen for a linear fit, which needs distant ones to imitate what a curve does with near ones.
-        lags = network.taps.own
-        run = int(np.sum(lags == np.arange(1, len(lags) + 1)))
-        if free_delays:
-            best = min(best, *(replace(best, delays=(count,)) for count in (run, max(1, run // 2))), key=share)
+    # The lags were chosen for a linear fit, which needs distant ones to imitate what a curve does with near ones.
+    lags = network.taps.own
+    run = int(np.sum(lags == np.arange(1, len(lags) + 1)))
+    nearer = [replace(best, delays=(count,)) for count in (max(1, run // 2), run) if free_delays]
+    if not _CLEARLY < min(map(share, [best, *nearer[:1]])) < 1 / _CLEARLY:
+        best = min([best, *nearer], key=share)
         best = min(best, replace(best, hidden=(_WIDE,)), key=share)
     return best if network.core or share(best) < 0.99 else linear
