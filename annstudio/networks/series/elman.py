@@ -201,7 +201,8 @@ class Elman(SeriesNetwork):
 
     def schedule(self) -> Schedule:
         # Recurrent networks sit on a plateau at first, for longer than a trainer's usual patience.
-        patience = 5 * self.rule.patience if self.patience is None else self.patience
+        usual = 0 if not self.rule.patience else 30 if self.rule.squares_only else 100
+        patience = usual if self.patience is None else self.patience
         return Schedule(self.epochs, self.goal, patience, starts=self.restarts or 1)
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:

@@ -8,18 +8,17 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices, Weights, thinned
 from annstudio.core.errors import DataError
-from annstudio.core.figures import Choice, Curve, Figure, Layer, Notice, Page, Picture
+from annstudio.core.figures import Page, Picture
 from annstudio.core.limits import require_memory
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps, Stop
-from annstudio.core.text import Message, Text, msg, number
+from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.data.series.dataset import Stretch
 from annstudio.networks.base import Planning, Scene, Schedule, Trained
-from annstudio.networks.pictures.fit import target_choice
 from annstudio.networks.series.base import SeriesNetwork, as_series
+from annstudio.networks.series.identifier_pictures import plant_page, slope_name, slopes_in_units, tracking_picture
 from annstudio.networks.series.identifier_rule import Plant, track
-from annstudio.networks.series.pictures import on_axis, series_of, time_plot
 from annstudio.numerics.distances import spread_out_rows
 from annstudio.numerics.linear_algebra import least_squares
 
@@ -182,9 +181,9 @@ class Identifier(SeriesNetwork):
 
     def further_columns(self, trained: Trained, series: Stretch, outputs: Array) -> list[tuple[str, Array]]:
         _, slopes = _plant(trained.weights).answers(self._seen(series, np.arange(len(outputs))))
-        slopes = np.where(np.isnan(outputs)[:, :, None], np.nan, _in_units(trained, slopes))
+        slopes = np.where(np.isnan(outputs)[:, :, None], np.nan, slopes_in_units(trained, slopes))
         return [
-            (_slope_name(trained, target, unit), slopes[:, target, unit])
+            (slope_name(trained, target, unit), slopes[:, target, unit])
             for target, unit in np.ndindex(slopes.shape[1:])
         ]
 
@@ -224,41 +223,13 @@ class Identifier(SeriesNetwork):
         return (outputs - train.t[steps])[done // 2 : done]
 
     def portrait(self, scene: Scene) -> Picture:
-        return Picture(msg("Online tracking"), lambda: self._tracking(scene))
+        return tracking_picture(self, scene)
 
     def live_pages(self, scene: Scene) -> list[Page]:
-        slope = Picture(msg("Online estimate of ∂y/∂u"), lambda: self._slope(scene))
-        return [Page(msg("Plant"), [self.portrait(scene), slope], [target_choice(scene), _input_choice(scene)])]
+        return [plant_page(self, scene)]
 
     def result_pages(self, scene: Scene) -> list[Page]:
-        return self.live_pages(scene)
-
-    def _tracking(self, scene: Scene) -> Figure:
-        target, data = target_choice(scene).value, series_of(scene)
-        steps, outputs, _ = self.replay(scene.weights, data.problem.train)
-        name, (centres, spreads) = scene.targets.names[target], scene.targets.scaling
-        actual, tracked = data.table[name][steps], centres[target] + spreads[target] * outputs[:, target]
-        misses = spreads[target] * self.latest_misses(scene.weights, data.problem.train)[:, target]
-        rmse = number(math.sqrt(misses @ misses / max(len(misses), 1)), 3)
-        caption = msg("RMSE of the last {n} steps: {rmse}.", n=len(misses), rmse=rmse)
-        if scene.weights["lap_rate"][0]:
-            caption = msg("Each answer came before learning from that step. {score}", score=caption)
-        return _over(
-            scene, steps, [(actual, "faint", msg("actual")), (tracked, "train", msg("tracked"))], name, caption
-        )
-
-    def _slope(self, scene: Scene) -> Figure:
-        target, unit, train = target_choice(scene).value, _input_choice(scene).value, series_of(scene).problem.train
-        steps, _, slopes = self.replay(scene.weights, train)
-        lines: list[tuple[Array, str, Message]] = [
-            (_in_units(scene, slopes)[:, target, unit], "train", msg("estimate"))
-        ]
-        if self.true_slope and target == unit == 0:
-            centres, spreads = scene.inputs.scaling
-            u = centres[0] + spreads[0] * train.x[steps, 0]
-            lines.insert(0, (np.polyval(self.true_slope[::-1], u), "faint", msg("true")))
-        caption = msg("How much the output moves when the input rises by one.")
-        return _over(scene, steps, lines, _slope_name(scene, target, unit), caption)
+        return [plant_page(self, scene)]
 
 
 def _plant(weights: Weights) -> Plant:
@@ -280,24 +251,3 @@ def _dead_time(train: Stretch) -> int:
         w, b = least_squares(z, t)
         errors.append(np.mean(np.square(z @ w.T + b - t)) + 1e-12)
     return int(np.argmin(errors)) if min(errors) < errors[0] / 2 else 0
-
-
-def _in_units(trained: Trained, slopes: Array) -> Array:
-    spreads = trained.inputs.scaling[1]
-    return slopes * trained.targets.scaling[1][:, None] / np.where(spreads, spreads, np.inf)
-
-
-def _slope_name(trained: Trained, target: int, unit: int) -> str:
-    return f"∂{trained.targets.names[target]}/∂{trained.inputs.units[unit]}"
-
-
-def _input_choice(scene: Scene) -> Choice:
-    return Choice.of(scene.options, "input", msg("Input"), scene.inputs.units)
-
-
-def _over(scene: Scene, steps: Indices, lines: list[tuple[Array, str, Message]], label: Text, caption: Text) -> Figure:
-    if not len(steps):
-        return Notice(msg("It has not learnt from any step yet."))
-    data = series_of(scene)
-    layers: list[Layer] = [Curve(on_axis(data.times[steps]), *line) for line in lines]
-    return time_plot(layers, data.clock.name, data.times, label, caption)
