@@ -3,9 +3,10 @@
 import dataclasses
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
 
@@ -50,6 +51,7 @@ class Setting:
         if isinstance(given, str):
             parts = given.split(",") if item is str else re.split(r"[,，;\s]+", given.strip("()[] "))
             given = [part.strip() for part in parts if part.strip()]
+            given = [one for part in given for one in _expanded(part)] if item is int else given
         return tuple(self._single(item, part) for part in (given if hasattr(given, "__iter__") else [given]))
 
     def _option(self, given: Any) -> "Option":
@@ -110,7 +112,7 @@ def spelled(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):
-        return ",".join(map(spelled, value))
+        return ",".join(_runs(value) if value and type(value[0]) is int else map(spelled, value))
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
@@ -196,6 +198,18 @@ def _declared(group: type) -> dict[str, Setting]:
             choices={key: option.title for key, option in options.items()} or about.choices,
         )
     return found
+
+
+def _expanded(text: str) -> Iterable[object]:
+    """1-4 stands for 1,2,3,4."""
+    ends = re.fullmatch(r"(\d{1,5})-(\d{1,5})", text)
+    return range(int(ends[1]), int(ends[2]) + 1) if ends and int(ends[1]) < int(ends[2]) else [text]
+
+
+def _runs(numbers: tuple[int, ...]) -> Iterator[str]:
+    for _, entries in groupby(enumerate(numbers), lambda entry: entry[1] - entry[0]):
+        run = [str(number) for _, number in entries]
+        yield from [f"{run[0]}-{run[-1]}"] if len(run) > 3 and len(run[-1]) < 6 else run
 
 
 def _misplaced(head: str, name: str, option: Option, about: Setting) -> SettingError:

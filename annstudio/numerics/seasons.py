@@ -43,8 +43,21 @@ def seasons_of(series: Array, calendar: Sequence[int] = ()) -> tuple[int, ...]:
         if season in peaks or (rise[season] > 0.3 and alike[season] > 0.8 * alike[season // 2 : 3 * season // 2].max())
     ):
         return found
+    if calendar and _shows_in_levels(series, calendar[0]):
+        return (calendar[0],)
     peaks = peaks[(alike[peaks] > max(0.2, 4 * noise)) & (rise[peaks] > 0.3) & (peaks <= len(series) // 3)]
     return (int(peaks[alike[peaks] > 0.8 * alike[peaks].max()][0]),) if peaks.size else ()
+
+
+def _shows_in_levels(series: Array, season: int) -> bool:
+    """Steps magnify noise, which can hide a smooth cycle. It still shows around the series' moving average."""
+    if len(series) < 4 * season:
+        return False
+    sums = np.append(0, np.cumsum(series - series.mean()))
+    swing = series[season // 2 :][: len(sums) - season] - (sums[season:] - sums[:-season]) / season
+    alike = autocorrelation(swing, season)
+    bartlett = math.sqrt((1 + 2 * np.square(alike[1:season]).sum()) / len(swing))
+    return bool(alike[season] > 3 * bartlett)
 
 
 def usual_lags(seasons: Sequence[int], rows: int) -> Indices:

@@ -11,7 +11,7 @@ from annstudio.core.arrays import Array, Indices
 from annstudio.core.errors import DataError
 from annstudio.core.table import Table, blanks
 from annstudio.core.text import Message, counted, msg
-from annstudio.data.coding import Coding
+from annstudio.data.coding import Coding, NumberCode
 from annstudio.data.dataset import Dataset, Plan, Problem, Samples, prepare, stated_masks
 from annstudio.data.roles import Roles
 from annstudio.data.series.clock import Clock
@@ -155,6 +155,12 @@ def prepare_series(
 
     split = Setup(scaling=setup.scaling, test=0, validation=0, validation_rows=parts == 1, test_rows=parts == 2)
     data = prepare(whole, split, roles, replace(plan, tests=False, validates=False))
+    if any(isinstance(code, NumberCode) and not code.spread for code in data.targets.codes):
+        # Constant so far, it may still move in the rows that a refit or a newer table adds.
+        codes = tuple(
+            replace(code, spread=code.spread or 1.0) for code in data.targets.codes if isinstance(code, NumberCode)
+        )
+        data = prepare(whole, split, roles, Plan(codings=(data.inputs, Coding(codes))))
     notes = [*roles.notes, *series.notes]
     if gaps := int(np.sum(~known[: len(known) - known[::-1].argmax()])):
         notes.append(

@@ -82,6 +82,10 @@ class SeriesNetwork(Network):
         """How many steps a forecaster can go without future values of its inputs: their shortest delay."""
         return 0
 
+    def errs_in_proportion(self, weights: Weights) -> Array | bool:
+        """For each target, whether errors grow with its level, so that intervals should too."""
+        return False
+
     def forecast(self, weights: Weights, x: Array, t: Array) -> Array:
         """Closed loop, for as many steps as x is longer than t: each answer becomes the newest past value."""
         memory, steps = t.shape[1], x.shape[1] - t.shape[1]

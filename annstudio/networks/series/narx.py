@@ -149,6 +149,9 @@ class Narx(SeriesNetwork):
     def foresight(self, weights: Weights) -> int:
         return int(self.taps.outside[0]) if self.taps.outside.size else 0
 
+    def errs_in_proportion(self, weights: Weights) -> Array:
+        return weights["least"] > 0
+
     def can_continue(self) -> bool:
         return False
 

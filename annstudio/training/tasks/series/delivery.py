@@ -38,6 +38,7 @@ def delivered(trained: Trained, data: SeriesDataset, outcome: Outcome, assessmen
         "reach": np.column_stack([_reach(assessment.backtest, at) for at in range(whole.t.shape[1])]),
         # A series that has never been negative is most likely a count or an amount.
         "floor": np.array([0 if np.nanmin(data.table[name]) >= 0 else -np.inf for name in trained.targets.names]),
+        "level": network.errs_in_proportion(weights) * _tested_level(assessment.backtest),
         "tested": assessment.judged != "train",
     }
     return replace(trained, weights=weights, context=context, remarks=tuple(remarks))
@@ -49,5 +50,12 @@ def _reach(test: Backtest, target: int) -> Array:
         typical = np.fmax.accumulate(test.rmse_by_step("network", target))
         ratios = abs(test.errors("network", target)) / typical
     ratios = ratios[np.isfinite(ratios)]
-    # A few forecasts show little of the tails, so the interval is never narrower than a bell curve's.
-    return typical * max(float(np.quantile(ratios, COVERAGE)) if ratios.size else 0, _NORMAL_REACH)
+    # Overlapping forecasts share their errors, so few are independent. Student's t allows for that, in two terms.
+    independent = np.maximum(len(test.origins) / np.sqrt(np.arange(1, len(typical) + 1)) / 2, 2)
+    student = _NORMAL_REACH + 1.52 / independent + 1.42 / independent**2
+    return typical * np.maximum(np.quantile(ratios, COVERAGE) if ratios.size else 0, student)
+
+
+def _tested_level(test: Backtest) -> Array:
+    known = np.isfinite(test.actual[:, :, 0])
+    return np.sqrt(np.square(test.actual[known]).sum(axis=0) / max(known.sum(), 1))

@@ -75,6 +75,8 @@ def forecast(trained: Trained, steps: int, future: Table | None, history: Table 
     tested, ahead = trained.context["reach"], np.arange(1, steps + 1)
     # Past the tested horizon, the interval widens as a random walk's would.
     reach = tested[np.minimum(ahead, len(tested)) - 1] * np.sqrt(np.maximum(ahead / len(tested), 1))[:, None]
+    level = trained.context["level"]
+    reach *= np.maximum(values / np.where(level > 0, level, np.inf), 1)
     low, high = np.maximum(values - reach, np.minimum(values, trained.context["floor"])), values + reach
     ends = [
         (f"{name} {end}", side[:, at]) for at, name in enumerate(names) for end, side in (("low", low), ("high", high))

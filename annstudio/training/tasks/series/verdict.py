@@ -19,6 +19,7 @@ _NAIVE = {
     "mean": msg("guessing the mean"),
 }
 _MOST_TARGETS_TOLD = 3
+_WORTH_HAVING = 0.97
 
 Scores = Mapping[str, Mapping[str, Mapping[str, float]]]
 """By "network" or baseline, then by target."""
@@ -64,7 +65,9 @@ def _finding(part: str, test: Backtest, target: int, rmse: Mapping[str, float]) 
     naive = sorted((name for name in _NAIVE if name in rmse), key=rmse.__getitem__)
     told = {name: msg("{rule} ({rmse})", rule=_NAIVE[name], rmse=number(rmse[name], 3)) for name in naive}
     if unbeaten := [
-        name for name in naive if not (rmse["network"] < rmse[name] and _leads(test, target, "network", name))
+        name
+        for name in naive
+        if not (rmse["network"] < _WORTH_HAVING * rmse[name] and _leads(test, target, "network", name))
     ]:
         # Where several rules hold their own, repeating the last value is the trap that users most need named.
         rule = "last" if "last" in unbeaten and rmse["last"] < 1.1 * rmse[unbeaten[0]] else unbeaten[0]
