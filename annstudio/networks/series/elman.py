@@ -61,7 +61,7 @@ class Elman(SeriesNetwork):
     restarts: int | None = setting(
         None,
         msg("Starts"),
-        msg("How many times to train from new random weights. Automatic: once with a named trainer, else a few times."),
+        msg("How many times to train from new random weights. Automatic: once with a named trainer, else up to five."),
         low=1,
         high=1000,
         advanced=True,
@@ -183,11 +183,13 @@ class Elman(SeriesNetwork):
         else:
             trainer, each, most, decay = Lbfgs(), descent, 500, 1e-3 / errors
         epochs = affordable(effort, each, 60, most) if self.epochs is None else self.epochs
+        # The closest fit of several starts tends to overreact to anything new, unless evidence is what ranks them.
+        starts = 5 if self.keep == "average" or isinstance(trainer, Br) else 1
         return replace(
             self,
             trainer=trainer,
             epochs=epochs,
-            restarts=self.restarts or affordable(effort, each * max(epochs, 1), 1, 5),
+            restarts=self.restarts or affordable(effort, each * max(epochs, 1), 1, starts),
             decay=decay if self.decay is None else self.decay,
             patience=max(30, most // 5) if self.patience is None else self.patience,
         )
