@@ -37,6 +37,11 @@ def uses_validation(rows: int) -> bool:
     return rows >= _MANY_ROWS
 
 
+def fade_over(epochs: int) -> float:
+    """The fading that leaves a fiftieth of the rate after these epochs."""
+    return round(0.02 ** (1 / epochs), 6)
+
+
 def settle(network: B, problem: Problem, planning: Planning) -> B:
     if planning.start is not None:
         network = _continued(network, problem, planning)
@@ -151,7 +156,7 @@ class _Chooser(Generic[B]):
         network = _unless_set(replace(self.asked, trainer=trainer), initialise="glorot", decay=decay, restarts=1)
         network = _sized(network, problem, 64, max(32, min(128, problem.outputs)))
         epochs = network.epochs or affordable(0.6 * allowance(problem.rows), self._epoch(network), 10, 200)
-        trainer = replace(trainer, fade=round(0.02 ** (1 / epochs), 6))
+        trainer = replace(trainer, fade=fade_over(epochs))
         return _unless_set(replace(network, trainer=trainer), epochs=epochs, keep=self._keep(average=True))
 
     def _finished(self, network: B, most_epochs: int, average: bool, most_starts: int = 4) -> B:

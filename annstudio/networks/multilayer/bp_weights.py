@@ -16,12 +16,12 @@ def averaged(members: Sequence[Weights]) -> Weights:
     last = len(members[0]) // 2
     joined = {}
     for number in range(1, last + 1):
-        matrices, biases = (np.array([member[f"{name}{number}"] for member in members]) for name in "Wb")
-        count, units, _ = matrices.shape
+        matrices, biases = ([member[f"{name}{number}"] for member in members] for name in "Wb")
         if number == last:
-            joined[f"W{number}"], joined[f"b{number}"] = np.hstack(list(matrices)) / count, biases.mean(axis=0)
+            joined[f"W{number}"], joined[f"b{number}"] = np.hstack(matrices) / len(members), np.mean(biases, axis=0)
             continue
         if number > 1:
-            matrices = np.einsum("mn,mij->minj", np.eye(count), matrices)
-        joined[f"W{number}"], joined[f"b{number}"] = matrices.reshape(count * units, -1), biases.ravel()
+            matrices = list(np.einsum("mn,mij->minj", np.eye(len(members)), matrices))
+        joined[f"W{number}"] = np.vstack([matrix.reshape(len(matrix), -1) for matrix in matrices])
+        joined[f"b{number}"] = np.concatenate(biases)
     return joined
