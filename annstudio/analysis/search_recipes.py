@@ -1,0 +1,159 @@
+"""What a search may try. A recipe becomes a network once the rows and the effort, in rough seconds, are known."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from annstudio.core.text import Text, msg
+from annstudio.data.dataset import Problem
+from annstudio.networks import network
+from annstudio.networks.base import Network
+from annstudio.networks.multilayer.bp import Bp
+from annstudio.networks.multilayer.bp_effort import affordable, epoch_effort
+from annstudio.networks.multilayer.committee_members import Member, logarithm_of
+from annstudio.numerics.trainers import Adam, Br, Lbfgs, Trainer
+
+_BR = Br(min_gradient=1e-10, warm_up=10, mu_decrease=0.5, mu_increase=2, by_evidence=True)
+_EPOCHS = {"br": (50, 400), "lbfgs": (60, 800), "adam": (1, 500)}
+"""The fewest that are worth running, and the most that pay."""
+_LAST_RATE = 0.07
+"""Adam's rate in its last epoch, as a share of the first."""
+_MOST_LAYERS = 5
+
+
+@dataclass(frozen=True)
+class Designed:
+    """A kind that settles its own size or spread, and gives about the same from any seed."""
+
+    key: str
+    logarithms: bool = False
+
+    @property
+    def name(self) -> Text:
+        return _named(network(self.key).title, self.logarithms)
+
+    def member(self, problem: Problem, effort: float) -> Member:
+        return Member(network=network(self.key), logarithms=self.logarithms)
+
+    def neighbours(self) -> list["Recipe"]:
+        return []
+
+
+@dataclass(frozen=True)
+class Layered:
+    """A BP network."""
+
+    method: Literal["br", "lbfgs", "adam"]
+    hidden: tuple[int, ...]
+    transfer: str = "tansig"
+    strength: float = 0.0
+    """The decay against the summed error, which suits any number of rows. `br` finds its own."""
+    relevance: bool = False
+    logarithms: bool = False
+
+    @property
+    def name(self) -> Text:
+        facts = {"hidden": "-".join(map(str, self.hidden)), "transfer": self.transfer, "trainer": self.method}
+        name = msg("BP {hidden} {transfer}, {trainer}", **facts)
+        if self.strength:
+            name = msg("{name}, decay ×{strength}", name=name, strength=self.strength)
+        if self.relevance:
+            name = msg("{name}, decay for each input", name=name)
+        return _named(name, self.logarithms)
+
+    def epoch_effort(self, problem: Problem) -> float:
+        layers = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads)
+        return epoch_effort(layers, self._trainer(problem.rows, 1), problem.rows)
+
+    def least_effort(self, problem: Problem) -> float:
+        return _EPOCHS[self.method][0] * self.epoch_effort(problem)
+
+    def member(self, problem: Problem, effort: float) -> Member:
+        epochs = affordable(effort, self.epoch_effort(problem), *_EPOCHS[self.method])
+        # Numbers that vary little have small errors, and need a decay to match.
+        scale = 1.0 if problem.classifies else 4 * float(problem.train.t.var(axis=0).mean())
+        tiled = self.method == "br" or (problem.inputs <= 3 and self.transfer != "poslin")
+        built: Network = Bp(
+            hidden=self.hidden,
+            transfer=self.transfer,
+            trainer=self._trainer(problem.rows, epochs),
+            epochs=epochs,
+            decay=float(f"{self.strength * scale / (problem.rows * len(problem.heads)):.2g}") or None,
+            initialise=None if tiled else "glorot",
+            balance=True,
+            # With no validation rows to set aside, every candidate learns from the same rows.
+            patience=0,
+            tolerance=None if self.method == "adam" else 1e-3,
+        )
+        return Member(network=built, logarithms=self.logarithms)
+
+    def _trainer(self, rows: int, epochs: int) -> Trainer:
+        if self.method == "adam":
+            batch = 32 if rows < 200 else 64 if rows < 3000 else 128 if rows < 50_000 else 512
+            return Adam(rate=0.007, batch=batch, fade=round(_LAST_RATE ** (1 / epochs), 6))
+        return replace(_BR, relevance=self.relevance) if self.method == "br" else Lbfgs()
+
+    def neighbours(self) -> list["Recipe"]:
+        """The recipes that are one step away, the most promising first."""
+        hidden, near = self.hidden, []
+        if self.method == "br":
+            near.append(replace(self, relevance=not self.relevance))
+        else:
+            near += [replace(self, strength=float(f"{self.strength * by:.1g}")) for by in (3, 1 / 3)]
+        near += [replace(self, hidden=tuple(max(1, round(units * by)) for units in hidden)) for by in (1.5, 0.6)]
+        if len(hidden) < _MOST_LAYERS:
+            near.append(replace(self, hidden=(*hidden, hidden[-1])))
+        if len(hidden) > 1:
+            near.append(replace(self, hidden=hidden[:-1]))
+        other = "tansig" if self.transfer != "tansig" else "radbas" if self.method == "br" else "poslin"
+        return [*near, replace(self, transfer=other)]
+
+
+Recipe = Designed | Layered
+
+
+def opening(problem: Problem, sampled: bool) -> list[Recipe]:
+    """A spread of recipes, the likeliest first. Where trials see only a sample, just those that scale to all rows."""
+    wide = max(affordable(8000, problem.inputs, 8, 32), min(3 * problem.outputs, 64))
+    averaging = Designed("pnn" if all(head.classes for head in problem.heads) else "grnn")
+    recipes: list[Recipe]
+    if problem.classifies:
+        recipes = [
+            Layered("lbfgs", (wide,), strength=0.3),
+            Layered("adam", (64, 64), "poslin", 0.1),
+            Layered("lbfgs", (wide,), strength=2),
+            Layered("lbfgs", (wide,), strength=0.03),
+            averaging,
+            Layered("lbfgs", (max(4, problem.outputs),), strength=0.5),
+            Layered("adam", (128,), "poslin", 0.5),
+            Layered("adam", (64, 64, 64), "poslin", 0.01),
+            Layered("lbfgs", (wide, wide // 2), strength=0.1),
+            Designed("rbf"),
+        ]
+    else:
+        units = affordable(330, problem.inputs + problem.outputs + 1, 8, min(20, max(8, problem.rows // 8)))
+        recipes = [
+            Layered("br", (units,)),
+            Layered("adam", (64, 64, 64, 64), "poslin", 0.02),
+            Layered("br", (units * 3 // 5,) * 2),
+            Layered("br", (units,), relevance=True),
+            Layered("adam", (64, 64), "poslin", 0.3),
+            Layered("br", (5,), relevance=problem.inputs > 1),
+            averaging,
+            Layered("lbfgs", (wide,), strength=1),
+            Layered("br", (2,)),
+            Layered("adam", (32, 32), "tansig", 0.01),
+            Designed("rbf"),
+            Designed("gmdh"),
+        ]
+    recipes = [Designed("linear"), *(one for one in recipes if isinstance(one, Layered) or not sampled)]
+    if not is_skewed(problem):
+        return recipes
+    return [recipes[0], *(replace(one, logarithms=True) for one in (*recipes[1:], recipes[0])), *recipes[1:3]]
+
+
+def is_skewed(problem: Problem) -> bool:
+    return bool(logarithm_of(problem.train.x).columns.size)
+
+
+def _named(name: Text, logarithms: bool) -> Text:
+    return msg("{name}, logarithms", name=name) if logarithms else name
