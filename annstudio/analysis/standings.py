@@ -32,6 +32,8 @@ class Contender:
     """A typical trial's epochs and training errors, thinned."""
     note: Message | None = None
     """Why a trial failed, or why it was dropped."""
+    epochs: float = np.nan
+    """Of one trial, on average."""
 
     @property
     def mean(self) -> float:
@@ -58,6 +60,7 @@ class Standings:
         values = [
             (name, texts(one.values[at] if one.values else "" for one in rows)) for at, name in enumerate(self.swept)
         ]
+        epochs = np.array([one.epochs for one in rows], float)
         return Table(
             uniquely_named(
                 [
@@ -66,6 +69,7 @@ class Standings:
                     ("error", np.array([one.mean for one in rows])),
                     ("spread", np.array([one.spread for one in rows])),
                     ("trials", np.array([float(one.errors.size) for one in rows])),
+                    *([("epochs", epochs)] if np.isfinite(epochs).any() else []),
                     ("seconds", np.array([one.seconds for one in rows], float)),
                     ("settings", texts(_settings(one) for one in rows)),
                     ("note", texts(one.note or "" for one in rows)),

@@ -2,6 +2,7 @@
 
 import argparse
 
+from annstudio.cli.compare import print_standings
 from annstudio.cli.shared import print_table
 from annstudio.cli.train import print_result
 from annstudio.core.text import msg
@@ -18,6 +19,10 @@ def run(arguments: argparse.Namespace) -> None:
         return
     chosen = example(arguments.name)
     print(chosen.title, chosen.watch, sep="\n")
+    if standings := chosen.compare():
+        print()
+        print_standings(standings)
+        return
     for run, result in zip(chosen.runs, chosen.train(), strict=True):
         settings = [f"{name}={text}" for name, text in run.network.unusual().items()]
         print(f"\n{run.table().name}:", run.network.key, *settings)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from annstudio.analysis.comparison import Comparison, run_comparison
+from annstudio.analysis.standings import Standings
 from annstudio.core.resources import resource
 from annstudio.core.table import Table
 from annstudio.core.text import Message
@@ -34,6 +36,8 @@ class Example:
     """Epochs a second in the window, where full speed would be over in a blink."""
     featured: bool = False
     """Offered on the first screen."""
+    comparison: Comparison | None = None
+    """Run on the first run's table and setup."""
 
     @property
     def family(self) -> Family:
@@ -41,6 +45,10 @@ class Example:
 
     def train(self) -> list[Result]:
         return [Experiment(run.network, run.table(), run.setup, run.start).train() for run in self.runs]
+
+    def compare(self) -> Standings | None:
+        first = self.runs[0]
+        return self.comparison and run_comparison(self.comparison, first.table(), first.setup)
 
 
 def shipped(name: str) -> Callable[[], Table]:
