@@ -54,8 +54,9 @@ class Components:
             if previous - misfit < _SETTLED * len(unique):
                 break
             previous = misfit
-            loadings = np.linalg.solve(doubt + scores.T @ scores, shared)
-            unique = np.maximum(variances - np.sum(loadings * shared, axis=0), least)
+            # Rescaling the factors to unit covariance in each pass (parameter expansion) saves most of the passes.
+            loadings = np.linalg.solve(np.linalg.cholesky(doubt + scores.T @ scores), shared)
+            unique = np.maximum(variances - np.square(loadings).sum(axis=0), least)
         # Any rotation fits equally well. This one makes the scores uncorrelated, with the best determined first.
         turn = np.linalg.eigh((loadings / unique) @ loadings.T)[1]
         return turn.T[::-1] @ loadings, unique
