@@ -46,7 +46,7 @@ def number(value: float, digits: int = 4) -> str:
     if math.isnan(value):
         return tr("undefined")
     if 10 ** (digits - 1) <= abs(value) < 1e12:
-        return f"{value:,.0f}"
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
     return f"{value + 0.0:.{digits}g}"
 
 

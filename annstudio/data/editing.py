@@ -1,6 +1,8 @@
 """Changing a table. Each change gives a new table that shares the untouched columns, so undoing is free."""
 
-from collections.abc import Collection, Mapping
+import csv
+import io
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -13,23 +15,41 @@ from annstudio.data.reading import parse_date, parse_number
 
 def with_cell(table: Table, name: str, row: int, text: str) -> Table:
     """The table with one cell as typed. Empty text makes it blank."""
-    name = table.require(name)
-    column = table[name]
-    value: object = text.strip()
-    if is_date(column):
-        if (value := parse_date(text)) is None:
-            raise DataError(
-                msg("“{name}” holds dates, and “{text}” is none. Type it as 2026-01-31.", name=name, text=text)
-            )
-        column = column.astype(np.promote_types(column.dtype, np.asarray(value).dtype))
-    elif not is_text(column) and (value := parse_number(text)) is None:
-        raise DataError(msg("“{name}” holds numbers, and “{text}” is none. Type it as 1234.5.", name=name, text=text))
-    column = column.copy()
-    column[row] = value
+    if not 0 <= row < table.rows:
+        raise DataError(msg("The table has no row {row}. They count from 0 to {last}.", row=row, last=table.rows - 1))
+    return _with_cells(table, table.require(name), row, [text])
+
+
+def with_pasted(table: Table, name: str, row: int, text: str) -> Table:
+    """The table with cells from a spreadsheet laid over it, from this column and row on."""
+    lines = [line or [""] for line in csv.reader(io.StringIO(text, newline=None), delimiter="\t")]
+    names = list(table)[list(table).index(table.require(name)) :]
+    if row + len(lines) > table.rows or any(len(line) > len(names) or len(line) != len(lines[0]) for line in lines):
+        raise DataError(msg("The copied cells do not fit here. To open them as a new table, use the Edit menu."))
+    for title, cells in zip(names, zip(*lines, strict=True), strict=False):
+        table = _with_cells(table, title, row, cells)
+    return table
+
+
+def _with_cells(table: Table, name: str, first: int, cells: Sequence[str]) -> Table:
+    column, rows = table[name], slice(first, first + len(cells))
+    values = np.array([_value(column, name, text) for text in cells], dtype=object if is_text(column) else None)
+    column = column.astype(np.promote_types(column.dtype, values.dtype))
+    column[rows] = values
     still_blank = blanks(column)
-    still_blank[row] = False
-    marks = {mark: rows[still_blank[rows]] for mark, rows in table.blanked.get(name, {}).items()}
+    still_blank[rows] = False
+    marks = {mark: own[still_blank[own]] for mark, own in table.blanked.get(name, {}).items()}
     return _revised(table, {**table, name: column}, {**table.blanked, name: marks})
+
+
+def _value(column: Array, name: str, text: str) -> object:
+    if is_text(column):
+        return text.strip()
+    if (value := parse_date(text) if is_date(column) else parse_number(text)) is not None:
+        return value
+    if is_date(column):
+        raise DataError(msg("“{name}” holds dates, and “{text}” is none. Type it as 2026-01-31.", name=name, text=text))
+    raise DataError(msg("“{name}” holds numbers, and “{text}” is none. Type it as 1234.5.", name=name, text=text))
 
 
 def without_rows(table: Table, rows: Indices) -> Table:

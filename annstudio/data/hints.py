@@ -26,7 +26,7 @@ def class_like(name: str, values: Array) -> list[Message]:
     if len(np.unique(values[:200])) > _MOST_CODES or not is_whole(values):
         return []
     distinct = np.unique(values)
-    if not 3 <= len(distinct) <= _MOST_CODES or len(values) < max(_ENOUGH_ROWS, 5 * len(distinct)):
+    if not 3 <= len(distinct) <= _MOST_CODES or len(values) < max(15, 4 * len(distinct)):
         return []
     hint = msg(
         "“{name}” holds only {n} different whole numbers, and is predicted as a number. "

@@ -19,7 +19,7 @@ from annstudio.gui.pattern_painter import paint_patterns
 from annstudio.gui.state import Phase, Tab
 from annstudio.gui.tabs import predict_tab
 from annstudio.gui.tabs.table_editor import TableEditor
-from annstudio.gui.widgets import tip
+from annstudio.gui.widgets import finish_typing, tip
 
 ALLOWED = {
     Phase.EMPTY: set(),
@@ -74,6 +74,7 @@ class Commands(QObject):
             made.setIcon(theme.icon(icon))
         shortcut = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         made.setToolTip(tip((help or made.iconText()) + (f" ({shortcut})" if shortcut else "")))
+        made.triggered.connect(finish_typing)
         made.triggered.connect(lambda: action())
         return made
 
@@ -114,7 +115,7 @@ class Commands(QObject):
         add("undo", tr("&Undo"), session.editing.undo, Key.Undo, "undo")
         add("redo", tr("&Redo"), session.editing.redo, Key.Redo, "redo")
         menu.addSeparator()
-        add("paste", tr("&Paste cells"), self._paste, Key.Paste, "content-paste")
+        add("paste", tr("&Paste as a table"), self._paste, Key.Paste, "content-paste")
         menu.addSeparator()
         selected = [
             add("rows", tr("Leave out the selected ro&ws"), cells.leave_out_rows),
@@ -155,6 +156,7 @@ class Commands(QObject):
         menu.addSeparator()
         add("defaults", tr("&Default settings"), self._session.preparing.reset_network)
         add("remove", tr("&Remove this run"), lambda: running.remove(self._session.shown))
+        add("bring back", tr("Bring bac&k the removed run"), running.bring_back)
 
     def _view_menu(self, menu: QMenu) -> None:
         for number, tab in enumerate(Tab, 1):
@@ -194,7 +196,7 @@ class Commands(QObject):
         )
         enabled |= dict.fromkeys(("save", "predict"), model is not None)
         enabled |= dict.fromkeys(("new", "project", "project as"), session.table is not None or bool(session.runs))
-        enabled |= {"undo": bool(session.done), "redo": bool(session.undone)}
+        enabled |= {"bring back": bool(session.removed), "undo": bool(session.done), "redo": bool(session.undone)}
         enabled |= {"table": session.table is not None, "reading": session.source is not None}
         enabled |= {"answers": session.answers is not None, "remove": session.shown not in (None, session.learning)}
         for name, value in enabled.items():

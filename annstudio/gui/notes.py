@@ -13,18 +13,17 @@ _SHOWN = 3
 
 
 class Notes(QFrame):
-    def __init__(self) -> None:
+    def __init__(self, opened: bool = False) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.texts: list[str] = []
-        self._opened = False
+        self._opened = opened
         mark = QLabel(pixmap=theme.icon("information-outline").pixmap(16, 16), alignment=Qt.AlignmentFlag.AlignTop)
         self._lines = [ElidedLabel() for _ in range(_SHOWN)]
         self._all = label(wrap=True)
         self._all.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._list = scrolling(self._all)
-        self._list.setFixedHeight(8 * self.fontMetrics().lineSpacing())
         self._more = button("", tr("Show or hide the notes in full"), self._toggle, role="link")
         self._more.setStyleSheet("padding: 0")
         layout = row(mark, column(*self._lines, self._list, gap=1), self._more, margin=7)
@@ -39,6 +38,8 @@ class Notes(QFrame):
             line.set(self.texts[at] if at < len(self.texts) else "")
             line.setVisible(at < len(self.texts) and not self._opened)
         self._all.setText("\n".join(self.texts) if self._opened else "")
+        lines = sum(1 + len(text) // 95 for text in self.texts)
+        self._list.setFixedHeight(min(lines, 8) * self.fontMetrics().lineSpacing() + 4)
         self._list.setVisible(self._opened)
         self._more.setText(tr("Less") if self._opened else tr("All {n}", n=len(self.texts)))
         self._more.setVisible(self._opened or len(self.texts) > _SHOWN or any(len(text) > 110 for text in self.texts))

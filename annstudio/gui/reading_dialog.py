@@ -46,7 +46,7 @@ class ReadingDialog(QDialog):
         self.raw.setAccessibleName(tr("The file"))
         self.cells.setAccessibleName(tr("The table"))
         self.cells.horizontalHeader().sectionClicked.connect(lambda at: self.type_menu(at).popup(QCursor.pos()))
-        self.error, self.notes = label(role="error", wrap=True), Notes()
+        self.error, self.notes = label(role="error", wrap=True), Notes(opened=True)
         self.accept_button = button(tr("Open"), tr("Read the whole file this way"), self._confirm, role="primary")
         self.accept_button.setDefault(True)
         cards = [

@@ -5,16 +5,15 @@ from typing import Any
 
 from annstudio.core.figures import Options, Page
 from annstudio.core.table import Table
-from annstudio.core.text import msg
 from annstudio.files.project_file import Entry
 from annstudio.gui.threads import Frame
 from annstudio.networks.base import Scene
-from annstudio.networks.pictures.structure import diagram_picture, weights_page
 from annstudio.training.experiment import Start
 from annstudio.training.history import Epoch, History
 from annstudio.training.live import live_pages
 from annstudio.training.model import Model
 from annstudio.training.result import Result
+from annstudio.training.tasks import handler_of
 
 
 @dataclass(eq=False)
@@ -58,6 +57,4 @@ class Snapshot:
     def result_pages(self) -> list[Page]:
         if self.result:
             return self.result.pages(self.options)
-        if self.model and self.model.stages:
-            return [Page(msg("Network"), [diagram_picture(self.model)]), weights_page(self.model, self.options)]
-        return []
+        return handler_of(self.model.network).model_pages(self.model, self.options) if self.model else []

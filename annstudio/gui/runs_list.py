@@ -61,7 +61,7 @@ class RunsList(QTableWidget):
             self.clearSelection()
 
     def _cells(self, record: Record) -> list[Text]:
-        changed = {**record.network.unusual(), **record.setup.unusual()}
+        changed = {} if record.table is None else {**record.network.unusual(), **record.setup.unusual()}
         differences = [*filter(None, [record.origin]), *(f"{name}={text}" for name, text in changed.items())]
         table = "" if record.table is None else record.table.name
         if record.setup.targets:
@@ -79,7 +79,12 @@ class RunsList(QTableWidget):
                 msg("{n} s", n=f"{result.outcome.seconds:.2f}"),
                 result.assessment.headline,
             ]
-        return [*cells, "", "", msg("failed") if record.error else "" if record.model else msg("learning…")]
+        return [
+            *cells,
+            "",
+            "",
+            msg("failed") if record.error else msg("learning…") if record is self._session.learning else "",
+        ]
 
     def _choose(self, at: int) -> None:
         if at >= 0:

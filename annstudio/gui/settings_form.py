@@ -87,9 +87,8 @@ class Field(QWidget):
 
     def draw(self, value: object, guess: str = AUTO) -> None:
         """`guess` is what automatic came to."""
-        automatic = (
-            tr("automatic") if guess == AUTO else tr("auto: {value}", value=self.about.choices.get(guess, guess))
-        )
+        title = str(self.about.choices.get(guess, guess))
+        automatic = tr("automatic") if guess == AUTO else tr("auto: {value}", value=title if len(title) < 15 else guess)
         if isinstance(self.editor, QLineEdit) and self.about.automatic:
             self.editor.setPlaceholderText(automatic)
         if isinstance(self.editor, Combo):
@@ -125,6 +124,9 @@ class SettingsForm(QWidget):
         self._mistyped = mistyped
         self._settings: Settings = Settings()
         self.fields: dict[str, Field] = {}
+        self.first_after: QWidget | None = None
+        self.last: QWidget | None = None
+        """With `first_after`, these place the editors in the Tab order."""
         self._plain, self._advanced = column(gap=4), column(gap=4)
         self.advanced = Fold(tr("Advanced"), panel(self._advanced))
         self.setLayout(column(self._plain, self.advanced, gap=4))
@@ -147,7 +149,7 @@ class SettingsForm(QWidget):
                 (self._advanced if field.about.advanced else self._plain).removeWidget(field)
                 discard(self.fields.pop(name))
         placed = {False: 0, True: 0}
-        before: QWidget | None = None
+        before = self.first_after
         for name, (about, value) in sorted(rows.items(), key=lambda entry: entry[1][0].advanced):
             if name not in self.fields:
                 self.fields[name] = Field(name, about, offered[name])
@@ -161,6 +163,7 @@ class SettingsForm(QWidget):
                 before = _chain(before, self.advanced.toggle)
             before = _chain(before, self.fields[name].editor)
             placed[about.advanced] += 1
+        self.last = before
         self.advanced.setVisible(bool(placed[True]))
 
     def _edited(self, name: str, text: str) -> None:

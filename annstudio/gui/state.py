@@ -48,6 +48,8 @@ class Check:
     notes: tuple[Message, ...] = ()
     cautions: tuple[Message, ...] = ()
     error: Message | None = None
+    pending: bool = False
+    """The columns of a new table have not been looked at yet."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,8 @@ class Outlook:
 
 
 class State(QObject):
+    leaving_table = Signal()
+    """The open table is about to give way to one that is no edit of it."""
     table_changed = Signal()
     settings_changed = Signal()
     checked = Signal()
@@ -135,6 +139,7 @@ class State(QObject):
         self.project_path: Path | None = None
 
         self.runs: list[Record] = []
+        self.removed: list[Record] = []
         self.shown: Record | None = None
         self.learning: Record | None = None
         self.paused = False

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QSizePolicy, QStatus
 from annstudio.core.text import Text, msg, tr
 from annstudio.gui import theme
 from annstudio.gui.intents import Session
+from annstudio.gui.state import Activity
 from annstudio.gui.widgets import ElidedLabel, button, label, row
 
 
@@ -18,7 +19,7 @@ class StatusBar(QStatusBar):
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(180)
         self.progress.setAccessibleName(tr("Progress"))
-        self.cancel = button(tr("Cancel"), tr("Stop this work"), session.background.cancel, role="link")
+        self.cancel = button(tr("Cancel"), tr("Stop this work"), self._cancel, role="link")
         self.cancel.setStyleSheet("padding: 0 4px")
         self.setContentsMargins(10, 0, 6, 0)
         self.addWidget(self.text, 1)
@@ -33,7 +34,9 @@ class StatusBar(QStatusBar):
 
     def _redraw(self) -> None:
         self.text.set(self._words())
-        if (activity := self._session.activity) is None:
+        # A run that is settling its settings has no epochs to show yet.
+        preparing = Activity(self._session.doing) if self._session.doing else None
+        if (activity := self._session.activity or preparing) is None:
             self._slow.stop()
             self._show_progress(False)
             return
@@ -41,6 +44,12 @@ class StatusBar(QStatusBar):
         self.progress.setValue(int(1000 * (activity.done or 0)))
         if not self._slow.isActive():
             self._slow.start()
+
+    def _cancel(self) -> None:
+        if self._session.activity:
+            self._session.background.cancel()
+        else:
+            self._session.running.stop()
 
     def _show_progress(self, shown: bool) -> None:
         self.progress.setVisible(shown)

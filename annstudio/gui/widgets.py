@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -108,6 +110,14 @@ def splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplit
         made.setStretchFactor(at, share)
     made.setSizes([1000 * share for _, share in parts])
     return made
+
+
+def finish_typing() -> None:
+    """Enter the cell that is being typed in. A shortcut or a toolbar button would otherwise act on its old value."""
+    editor = QApplication.focusWidget()
+    viewport = editor and editor.parentWidget()
+    if viewport and isinstance(view := viewport.parentWidget(), QAbstractItemView):
+        view.setFocus()
 
 
 def discard(widget: QWidget) -> None:

@@ -16,7 +16,7 @@ from annstudio.gui.reading_dialog import ReadingDialog
 from annstudio.gui.state import ReadRequest, Tab
 from annstudio.gui.status import ProblemBanner, StatusBar
 from annstudio.gui.welcome import Welcome
-from annstudio.gui.widgets import column, discard, panel
+from annstudio.gui.widgets import column, discard, finish_typing, panel
 from annstudio.gui.workbench import Workbench
 
 
@@ -90,6 +90,7 @@ class MainWindow(QMainWindow):
                 session.files.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if not self.session.background.finish() and not self._may_close:
             event.ignore()
         elif self.keeper.would_lose_work and not self._may_close:

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
+import annstudio as ann
 from annstudio.core.progress import checkpoint
 from annstudio.gui.intents import reading
 from annstudio.gui.reading_dialog import ReadingDialog
@@ -208,3 +209,71 @@ def test_hostile_names_show_as_typed(user):
     )
     user.bench.predict.sheet.copy()
     assert QApplication.clipboard().text().startswith("'=1+1\t<b>x</b>\t")
+
+
+def start_typing(user, row, column, text):
+    view = user.bench.data.cells
+    user.click_cell(view, row, column)
+    user.qtbot.keyClick(view, Qt.Key.Key_F2)
+    user.enter(next(one for one in view.findChildren(QLineEdit) if one.isVisible()), text)
+
+
+def test_a_cell_that_is_still_being_typed_counts(user, mixes):
+    user.open(mixes)
+    user.pick("linear")
+    start_typing(user, 0, 0, "777")
+    user.train()
+    assert user.session.shown.table["cement"][0] == 777
+
+
+@pytest.mark.parametrize("leaving", ["by a run", "by a file", "by reading again"])
+def test_edits_outlast_a_move_to_another_table(user, mixes, birds, leaving):
+    user.open(mixes)
+    user.pick("linear")
+    user.train()
+    user.session.editing.set_cell("cement", 0, "99")
+    if leaving == "by a run":
+        user.click_cell(user.bench.runs, 0, 1)
+    elif leaving == "by a file":
+        user.open(birds)
+    else:
+        user.press("reading")
+        change(user, dialog := user.dialog(ReadingDialog), "rows", "3-50")
+        user.click(dialog.accept_button)
+    user.wait()
+    assert user.session.table.get("cement", [0])[0] != 99 and not user.enabled("undo")
+    assert user.session.runs[1] in user.session.unsaved
+    user.click_cell(user.bench.runs, 1, 1)
+    assert user.session.table["cement"][0] == 99
+
+
+def test_confirming_the_preview_unchanged_keeps_the_edits(user, mixes):
+    user.open(mixes)
+    user.session.editing.set_cell("cement", 0, "99")
+    user.press("reading")
+    user.wait()
+    user.click(user.dialog(ReadingDialog).accept_button)
+    user.wait()
+    assert user.session.table["cement"][0] == 99
+
+
+def test_spreadsheet_keys_select_and_paste(user, mixes):
+    user.open(mixes)
+    view, before = user.bench.data.cells, user.session.table
+    user.click_cell(view, 1, 1)
+    user.qtbot.keyClick(view, Qt.Key.Key_Space, Qt.KeyboardModifier.ShiftModifier)
+    assert view.spans[0].width() == 4 and user.session.table is before
+    user.click_cell(view, 1, 1)
+    QApplication.clipboard().setText("1\t2\n3\t4\n")
+    user.qtbot.keyClick(view, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    user.wait()
+    assert [user.session.table[name][1:3].tolist() for name in ("water", "age")] == [[1, 3], [2, 4]]
+    assert user.session.table.rows == 200
+
+
+def test_roles_cannot_be_changed_before_they_are_known(user, mixes):
+    user.session.preparing.use(ann.read_table(mixes), ann.Setup())
+    user.session.editing.set_role(["age"], "ignore")
+    assert user.bench.brief.roles.text() == "Looking at the columns…"
+    user.wait()
+    assert user.session.roles.inputs == ("cement", "water", "age")

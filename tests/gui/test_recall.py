@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
+import annstudio as ann
 from annstudio.examples import example
 from annstudio.examples.memories import LETTERS
 from annstudio.examples.tables import IRIS
@@ -144,3 +145,11 @@ def test_a_click_on_the_energy_surface_starts_a_path(user):
         user.click(card.view.viewport(), pixel(card, x, 0.1))
         user.wait()
         assert card.title.text() == f"It reaches “{name}”"
+
+
+def test_a_saved_memory_can_be_probed_again(user):
+    ann.save(example("hopfield-digits").train()[0].model, user.folder / "digits.ann")
+    user.open(user.folder / "digits.ann")
+    user.tab(Tab.RESULTS)
+    user.wait(lambda: bool(user.bench.results.cards))
+    assert user.bench.results.cards[0].figure.on_click and user.bench.results.pills.tabText(0) == "Recall"

@@ -117,6 +117,8 @@ def test_clicking_a_run_brings_back_its_table_settings_and_results(user, mixes, 
     assert user.bench.verdict.verdict.text() == str(first.verdict)
     user.qtbot.keyClick(user.bench.runs, Qt.Key.Key_Delete)
     assert [record.number for record in user.session.runs] == [2]
+    user.press("bring back")
+    assert user.session.shown is user.session.runs[0] and user.session.shown.result is first
 
 
 def test_a_mistyped_setting_is_pointed_out_and_holds_training_back(user, mixes):

@@ -172,8 +172,8 @@ class Gatherer:
         if any(row.texts[width:]) or self._grid.separator == " ":
             raise DataError(
                 msg(
-                    "Line {line} has {found} cells where {width} are expected: “{text}”. Correct the line, or set "
-                    "separator=, header= or rows=.",
+                    "Line {line} has {found} cells where {width} are expected: “{text}”. Correct the line, or choose "
+                    "the separator, the header line or the lines to use (separator=, header=, rows=).",
                     line=row.line,
                     found=len(row.cells),
                     width=width,

@@ -95,9 +95,10 @@ class DiagramView(QWidget):
         painter.setPen(QColor(theme.current().ink))
         side = Qt.AlignmentFlag.AlignRight if before else Qt.AlignmentFlag.AlignLeft
         for unit, y in zip(shown.tolist(), ys.tolist(), strict=True) if units.names else ():
-            text = self.fontMetrics().elidedText(
-                str(units.names[unit]), Qt.TextElideMode.ElideMiddle, int(box.width()) + 1
-            )
+            name = str(units.names[unit])
+            # What tells one level of a category from the next comes last.
+            cut = Qt.TextElideMode.ElideLeft if "=" in name else Qt.TextElideMode.ElideRight
+            text = self.fontMetrics().elidedText(name, cut, int(box.width()) + 1)
             painter.drawText(box.translated(0, y - box.height() / 2), side | Qt.AlignmentFlag.AlignVCenter, text)
 
 

@@ -134,7 +134,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
 
     def _label(self, side: str) -> None:
         axis = self.plotItem.getAxis(side)
-        room = self.width() - 60 if side == "bottom" else self.height() - 30
+        room = self.width() - 90 if side == "bottom" else self.height() - 30
         text = QFontMetrics(axis.label.font()).elidedText(str(axis.about.label), Qt.TextElideMode.ElideMiddle, room)
         axis.setLabel(html.escape(text) or None)
 

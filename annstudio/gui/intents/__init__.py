@@ -24,5 +24,5 @@ class Session(State):
         self.running = Running(self, self.preparing)
         self.predicting = Predicting(self, self.background, self.reader)
         self.forecasting = Forecasting(self, self.reader)
-        self.files = Files(self, self.background, self.reader, self.editing, self.running)
+        self.files = Files(self, self.background, self.reader, self.preparing, self.editing, self.running)
         self.projects = Projects(self, self.background, self.preparing, self.running)

@@ -30,7 +30,7 @@ class Editing(QObject):
     def set_role(self, names: list[str], role: Role) -> None:
         """The first target that the user picks replaces the guessed one; later ones join it."""
         table, setup, roles = self._state.table, self._state.setup, self._state.roles
-        if table is None:
+        if table is None or self._state.check.pending:
             return
         inputs, targets = set(roles.inputs) - set(names), set(roles.targets) - set(names)
         if role == "input":
@@ -51,6 +51,9 @@ class Editing(QObject):
             except AnnError as error:
                 self._state.report(error.message)
 
+    def paste_cells(self, name: str, row: int, text: str) -> None:
+        self._edit(lambda table: editing.with_pasted(table, name, row, text))
+
     def leave_out_rows(self, rows: Indices) -> None:
         self._edit(lambda table: editing.without_rows(table, rows))
 
@@ -65,7 +68,7 @@ class Editing(QObject):
             state.done.append(Version(state.table, state.setup))
             size = sum(column.nbytes for column in state.table.values())
             del state.done[: -max(3, min(_MOST_STEPS, _MOST_KEPT_BYTES // max(size, 1)))]
-        self._preparing.use(table, setup)
+        self._preparing.use(table, setup, edited=True)
 
     def undo(self) -> None:
         self._travel(self._state.done, self._state.undone)
@@ -78,7 +81,7 @@ class Editing(QObject):
         if source and state.table is not None:
             back.append(Version(state.table, state.setup))
             version = source.pop()
-            self._preparing.use(version.table, version.setup)
+            self._preparing.use(version.table, version.setup, edited=True)
 
     def _edit(self, edit: Callable[[Table], Table]) -> None:
         if (table := self._state.table) is not None:
@@ -88,6 +91,8 @@ class Editing(QObject):
 
     def _edited(self, old: Table, new: Table) -> None:
         state = self._state
+        if old is not state.table:
+            return
         if source := state.sources.get(old):
             state.sources[new] = source
         state.unstored.add(new)

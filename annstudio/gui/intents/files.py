@@ -16,6 +16,7 @@ from annstudio.files.writing import replacing
 from annstudio.gui import preferences
 from annstudio.gui.intents.background import Background
 from annstudio.gui.intents.editing import Editing, carried_over
+from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.intents.reading import Reader
 from annstudio.gui.intents.running import Running
 from annstudio.gui.state import ReadRequest, Source, State, Tab
@@ -27,11 +28,17 @@ PROJECT_SUFFIX = ".annproj"
 
 class Files(QObject):
     def __init__(
-        self, state: State, background: Background, reader: Reader, editing: Editing, running: Running
+        self,
+        state: State,
+        background: Background,
+        reader: Reader,
+        preparing: Preparing,
+        editing: Editing,
+        running: Running,
     ) -> None:
         super().__init__(state)
         self._state, self._background, self._reader = state, background, reader
-        self._editing, self._running = editing, running
+        self._preparing, self._editing, self._running = preparing, editing, running
 
     def open(self, path: Path) -> None:
         """A table, a network or a project."""
@@ -54,10 +61,8 @@ class Files(QObject):
         else:
             state.unstored.add(table)
         self._running.stop()
-        if state.shown and state.shown.watch:
-            # An example's settings suit its own table; a user's own are likely wanted again.
-            state.network = type(state.network)()
-        self._editing.change(table, Setup())
+        # An example's settings suit its own table; a user's own are likely wanted again.
+        self._preparing.use(table, Setup(), type(state.network)() if state.shown and state.shown.watch else None)
         # A network opened from a file stays at hand, to predict this table or to train further on it.
         self._running.show(state.shown if state.shown and state.shown.table is None else None)
         state.show_tab(Tab.DATA)
@@ -67,7 +72,7 @@ class Files(QObject):
         state = self._state
         if source := state.source:
             self._reader.preview(
-                ReadRequest(source, lambda table: self._editing.change(table, carried_over(state.setup, table)))
+                ReadRequest(source, lambda table: self._preparing.use(table, carried_over(state.setup, table)))
             )
 
     def open_test_table(self, path: Path | None) -> None:

@@ -19,6 +19,7 @@ class Predicting(QObject):
         super().__init__(state)
         self._state, self._background, self._reader = state, background, reader
         self._answered_by: Model | None = None
+        self._asked_of: list[str] | None = None
         self._typed: list[dict[str, str]] = []
         state.runs_changed.connect(self._follow_model)
         state.tab_changed.connect(self._follow_model)
@@ -49,6 +50,7 @@ class Predicting(QObject):
 
     def _asked(self, questions: Table) -> None:
         self._state.questions, self._answered_by = questions, None
+        self._asked_of = self._state.model.inputs.names if self._state.model else None
         self._follow_model()
 
     def _follow_model(self) -> None:
@@ -57,6 +59,9 @@ class Predicting(QObject):
         if model is self._answered_by:
             return
         self._answered_by = None
+        if model and questions is not None and self._asked_of not in (None, model.inputs.names):
+            # Those rows were meant for a network with other inputs.
+            state.questions = questions = None
         self._show(None, None)
         if model and questions is not None and state.tab is Tab.PREDICT:
             self._answered_by = model

@@ -26,12 +26,21 @@ class Preparing(QObject):
         self._remembered: dict[str, Network] = {}
         self._checking, self._objecting, self._summarising = Lane(self), Lane(self), Lane(self)
 
-    def use(self, table: Table | None, setup: Setup, network: Network | None = None) -> None:
+    def use(self, table: Table | None, setup: Setup, network: Network | None = None, edited: bool = False) -> None:
         state = self._state
         fresh = table is not state.table
+        if fresh and not edited:
+            state.leaving_table.emit()
+            state.done.clear()
+            state.undone.clear()
         # After an edit the old findings stand until the new ones come, so that nothing flickers.
         if fresh and list(table or ()) != list(state.table or ()):
-            state.summaries, state.table_options, state.objections, state.check = {}, {}, {}, Check()
+            state.summaries, state.table_options, state.objections, state.check = (
+                {},
+                {},
+                {},
+                Check(pending=table is not None),
+            )
         state.table, state.setup, state.network = table, setup, network or state.network
         state.mistyped.clear()
         if fresh:

@@ -58,8 +58,8 @@ class Projects(QObject):
 
     def _adopt(self, project: Project) -> None:
         state = self._state
-        for kept in (state.done, state.undone, state.unsaved):
-            kept.clear()
+        state.unsaved.clear()
+        state.unstored.clear()
         state.stored = state.project_path = state.questions = None
         records = [Record(**vars(entry)) for entry in project.runs]
         self._preparing.use(project.table, project.setup, project.network)

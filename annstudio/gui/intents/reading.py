@@ -45,8 +45,9 @@ class Reader(QObject):
         self._state.preview_wanted.emit(request)
 
     def confirm(self, request: ReadRequest, options: ReadOptions) -> None:
-        if request.reading and options == request.source.options:
+        """Nothing happens if the open table's preview is confirmed as it was, so that its edits stay."""
+        if options != request.source.options or request.error:
+            self.read(replace(request.source, options=options), request.then, confirmed=True)
+        elif request.reading:
             self._state.sources[request.reading.table] = request.source
             request.then(request.reading.table)
-        else:
-            self.read(replace(request.source, options=options), request.then, confirmed=True)

@@ -34,6 +34,7 @@ class Running(QObject):
         self._afterwards: Callable[[], object] = lambda: None
         self._users_pace: int | None = None
         self._examples_pace: int | None = None
+        state.leaving_table.connect(self._keep_edited_table)
 
     def train(self) -> None:
         """Start a run, or carry on with the paused one."""
@@ -91,7 +92,7 @@ class Running(QObject):
             self._worker.cancel()
             self._release()
         self._numbers = count(max((record.number for record in records), default=0) + 1)
-        self._state.runs, self._state.shown = records, shown
+        self._state.runs, self._state.shown, self._state.removed = records, shown, []
         self._state.runs_changed.emit()
 
     def set_pace(self, pace: int | None) -> None:
@@ -125,9 +126,27 @@ class Running(QObject):
         state = self._state
         if record and record is not state.learning:
             state.runs.remove(record)
-            state.unsaved.discard(record)
             if record is state.shown:
                 state.shown = None
+            state.removed = [*state.removed[-9:], record]
+            state.report(confirmation=msg("Run {n} was removed. The Network menu can bring it back.", n=record.number))
+            state.runs_changed.emit()
+
+    def bring_back(self) -> None:
+        state = self._state
+        if state.removed:
+            state.runs = sorted([*state.runs, record := state.removed.pop()], key=lambda one: one.number)
+            self.show(record)
+
+    def _keep_edited_table(self) -> None:
+        """Edits that no file and no run holds get a line of their own in the list."""
+        state = self._state
+        if state.table in state.unstored and all(record.table is not state.table for record in state.runs):
+            record = Record(
+                next(self._numbers), state.network, state.table, state.setup, origin=msg("table kept, not trained")
+            )
+            state.runs.append(record)
+            state.unsaved.add(record)
             state.runs_changed.emit()
 
     def set_options(self, options: Options) -> None:
@@ -204,7 +223,10 @@ class Running(QObject):
                 self._state.unsaved.add(record)
             self._state.runs_changed.emit()
         else:
-            self.remove(record)
+            self._state.runs.remove(record)
+            self._state.shown = None if self._state.shown is record else self._state.shown
+            self._state.report(confirmation=msg("It was stopped before the first epoch, so there is nothing to keep."))
+            self._state.runs_changed.emit()
         self._go_on()
 
     def _failed(self, error: Message) -> None:

@@ -82,6 +82,8 @@ class Picker(QWidget):
         if (chosen := self.items.get(session.network.key)) and chosen is not self.list.currentItem():
             self.list.setCurrentItem(chosen)
             self.list.scrollToItem(chosen)
+        elif not chosen:
+            self.list.setCurrentRow(-1)
         self.list.blockSignals(False)
         # Other settings may have lifted the objection to the defaults.
         objection = session.check.error if session.network.key in session.objections else None
@@ -100,6 +102,6 @@ def _names(option: type[Option]) -> Iterator[str]:
     """Every name of a kind, of its options, and MATLAB's names for its settings."""
     yield from (option.key, str(option.title), *option.aliases)
     for about in declared(option).values():
-        yield from (about.matlab, *about.choices)
+        yield from (about.matlab, *about.choices, *map(str, about.choices.values()))
         for inner in about.options.values():
             yield from _names(inner)

@@ -27,7 +27,7 @@ class ColumnsModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         names, roles = list(self._session.table or ()), self._session.roles
-        ignored = set(names) - {*roles.inputs, *roles.targets}
+        ignored = set() if self._session.check.pending else set(names) - {*roles.inputs, *roles.targets}
         self._holders = {"input": set(roles.inputs), "target": set(roles.targets), "ignore": ignored}
         if names != self.names:
             self.beginResetModel()

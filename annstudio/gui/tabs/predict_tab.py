@@ -16,6 +16,7 @@ from annstudio.gui.intents import Session
 from annstudio.gui.notes import Notes
 from annstudio.gui.tabs.typed_row import TypedRow
 from annstudio.gui.widgets import STRETCH, button, column, label, panel, row, show_text, splitter
+from annstudio.training.tasks import handler_of
 
 
 def ask_file(parent: QWidget, session: Session) -> None:
@@ -56,9 +57,7 @@ class PredictTab(QWidget):
         )
         self.error, self.notes, self.sheet = label(role="error", wrap=True), Notes(), SheetView()
         self.sheet.setAccessibleName(tr("Answers"))
-        self._hint = label(
-            tr("Open, drop or paste rows to answer. Columns are matched by name, in any order."), "muted", True
-        )
+        self._hint = label(role="muted", wrap=True)
         self._empty = label(tr("Train a network or open a saved one, then use it here."), "muted", True)
         for hint in (self._hint, self._empty):
             hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -79,8 +78,11 @@ class PredictTab(QWidget):
         self._empty.setVisible(model is None)
         self._work.setVisible(model is not None)
         self.reuse.setEnabled(self._session.table is not None)
-        self.typed.setVisible(bool(model and model.by_row))
-        if model and model.by_row and self.isVisible():
+        painted = bool(model and handler_of(model.network).completes_blanks)
+        hint = tr("Open, drop or paste rows to answer. Columns are matched by name, in any order.")
+        self._hint.setText(hint + "\n" + tr("To paint a probe and watch it settle, open Results.") if painted else hint)
+        self.typed.setVisible(typed := bool(model and model.by_row and not painted))
+        if model and typed and self.isVisible():
             self.typed.draw(model)
 
     def _show_answers(self) -> None:

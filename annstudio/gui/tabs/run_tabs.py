@@ -36,10 +36,12 @@ def _board(session: Session, board: Board) -> Board:
 
 def _nothing_live(session: Session) -> Message:
     record = session.shown
-    if record is None:
+    if record is None or not (record.model or record.error or record is session.learning):
         return msg("Choose a network on the left, then press Train.")
     if record is session.learning:
         return session.doing or msg("Getting ready…")
     if record.error:
         return msg("This run could not be trained. The reason is below.")
-    return msg("This network was opened from a file. Use it on the Predict tab, or open a table to train it further.")
+    return msg(
+        "This network was opened from a file. Its training is not stored with it; see the Results and Predict tabs."
+    )

@@ -8,13 +8,14 @@ from typing import ClassVar
 import numpy as np
 
 from annstudio.core.arrays import Array
-from annstudio.core.figures import Control, Page, Picture
+from annstudio.core.figures import Control, Options, Page, Picture
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Dataset, Plan, prepare
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
+from annstudio.networks.pictures.structure import diagram_picture, weights_page
 from annstudio.training.assessment import Assessment
 from annstudio.training.run import Outcome
 
@@ -82,6 +83,12 @@ class Handler(ABC):
     @abstractmethod
     def live_pictures(self, scene: Scene, portrait: Picture | None) -> list[Picture]:
         """What follows the error curve and the diagram. `portrait` is the kind's own picture, if it has one."""
+
+    def model_pages(self, trained: Trained, options: Options) -> list[Page]:
+        """What can be shown of a network from a file, without its table."""
+        return (
+            [Page(msg("Network"), [diagram_picture(trained)]), weights_page(trained, options)] if trained.stages else []
+        )
 
     def live_controls(self, scene: Scene) -> list[Control]:
         return []

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from annstudio.core.arrays import Array
-from annstudio.core.figures import Page, Picture
+from annstudio.core.figures import Options, Page, Picture
 from annstudio.core.table import Table, texts
 from annstudio.core.text import Message, counted, tr
 from annstudio.data.coding import Coding
@@ -73,8 +73,11 @@ class Remembering(WholeTable):
         return [portrait] if portrait else pictures.live_pictures(Store.of(scene))
 
     def result_pages(self, scene: Scene, assessment: Assessment) -> list[Page]:
-        store = Store.of(scene)
-        return [recall_page(store, scene.options), *pictures.other_pages(store)]
+        return self.model_pages(scene, scene.options)
+
+    def model_pages(self, trained: Trained, options: Options) -> list[Page]:
+        store = Store.of(trained)
+        return [recall_page(store, options), *pictures.other_pages(store)]
 
 
 def _oddities(probe: Array) -> Iterator[Message]:
