@@ -15,7 +15,7 @@ from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.data.series.dataset import Stretch
-from annstudio.networks.base import Planning, Scene, Schedule, Trained
+from annstudio.networks.base import Planning, Scene, Schedule, Trained, goal_setting
 from annstudio.networks.series.base import SeriesNetwork, as_series
 from annstudio.networks.series.identifier_pictures import plant_page, slope_name, slopes_in_units, tracking_picture
 from annstudio.networks.series.identifier_rule import Plant, track
@@ -51,6 +51,15 @@ class Identifier(SeriesNetwork):
     momentum: float = setting(
         0.05, msg("Momentum"), msg("The share of the last change that is added to the next."), low=0, high=0.999
     )
+    epochs: int | None = setting(
+        None,
+        msg("Epochs"),
+        msg("An epoch is a stretch of one pass. Automatic: as many as the passes take."),
+        low=0,
+        high=10**8,
+        advanced=True,
+    )
+    goal: float = goal_setting()
     passes: int | None = setting(
         None,
         msg("Passes"),
@@ -95,7 +104,7 @@ class Identifier(SeriesNetwork):
         return self.delay or 0
 
     def schedule(self) -> Schedule:
-        return Schedule()
+        return Schedule(self.epochs, self.goal or -np.inf)
 
     def check(self, problem: Problem) -> list[Message]:
         if not problem.inputs:

@@ -127,7 +127,7 @@ def _best_taps(candidates: Sequence[Taps], problem: SeriesProblem, logs: Logarit
         return taps.width(problem.inputs, problem.outputs)
 
     def usable(taps: Taps) -> bool:
-        return width(taps) <= _MOST_WIDTH and 2 * (width(taps) + 2) <= np.sum(series.scored >= taps.memory)
+        return width(taps) <= _MOST_WIDTH and 2 * (width(taps) + 2) <= int(np.sum(series.scored >= taps.memory))
 
     if len(candidates := list(filter(usable, candidates)) or candidates[:1]) == 1:
         return candidates[0]

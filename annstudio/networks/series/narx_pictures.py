@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from annstudio.core.figures import Diagram, Page, Picture, Sheet
-from annstudio.core.text import msg
+from annstudio.core.text import Text, msg
 from annstudio.data.coding import Coding, NumberCode
 from annstudio.networks.base import Scene, Trained
 from annstudio.networks.pictures.structure import diagram
@@ -34,7 +34,7 @@ def network_page(network: "Narx", scene: Scene) -> Page:
         caption = msg("On the scaled values.")
         if scene.weights["least"].any():
             caption = msg("On the scaled values, after logarithms of the target were taken.")
-        names = [*_tap_names(network, scene), msg("bias")]
+        names: list[Text] = [*_tap_names(network, scene), msg("bias")]
         return Sheet(scene.targets.units, list(np.column_stack([w, b])), names, caption=caption)
 
     linear = [Picture(msg("Linear weights"), draw)] if network.shortcut or network.core == "linear" else []

@@ -102,8 +102,9 @@ def result_pages(scene: Scene, scored: Scored) -> list[Page]:
             Picture(msg("Percentage error"), lambda: _percentages(one)),
         ]
         pages = [Page(msg("Scores"), [scores, agreement], [target]), Page(msg("Errors"), errors, [target, rows])]
+    weights = [weights_page(scene, scene.options)] if scene.stages else []
     listing = [Picture(msg("Answers"), lambda: _answers(one)), *([by_row] if isinstance(code, CategoryCode) else [])]
-    return [*pages, Page(msg("Answers"), listing, [target, rows]), weights_page(scene, scene.options)]
+    return [*pages, Page(msg("Answers"), listing, [target, rows]), *weights]
 
 
 def _scores(parts: Mapping[str, Compared], scored: Scored) -> Sheet:
