@@ -146,6 +146,10 @@ class Network(Option, ABC):
     def gives_probabilities(self) -> bool:
         return False
 
+    def outcome_in_words(self, weights: Weights) -> Message | None:
+        """What came of the settings, where that is not plain from them."""
+        return None
+
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         """What this kind has to add to the verdict."""
         return []

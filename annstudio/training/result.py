@@ -109,9 +109,11 @@ class Result:
                 "{setting} = {value}", setting=about.label, value=about.choices.get(self.chosen[name], _readable(value))
             )
             for name, about, value in self.scored.network.walk()
-            if name in self.chosen and (about.telling or not about.advanced)
+            if name in self.chosen and (about.telling or not about.advanced) and name != "epochs"
         ]
-        return msg("Picked automatically: {picks}.", picks=picks) if picks else None
+        picked = msg("Picked automatically: {picks}.", picks=picks) if picks else None
+        outcome = self.scored.network.outcome_in_words(self.scored.weights)
+        return msg("{first} {second}", first=picked, second=outcome) if picked and outcome else picked or outcome
 
     @property
     def notes(self) -> list[str]:

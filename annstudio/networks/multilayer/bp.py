@@ -20,7 +20,7 @@ from annstudio.networks.multilayer.bp_reduce import Reduction
 from annstudio.networks.multilayer.bp_resize import FixedSize, Resizing
 from annstudio.networks.multilayer.bp_settings import Auto, BpSettings
 from annstudio.networks.multilayer.bp_start import SEARCHES, starting_weights
-from annstudio.networks.multilayer.bp_weights import averaged
+from annstudio.networks.multilayer.bp_weights import averaged, hidden_sizes
 from annstudio.numerics import losses
 from annstudio.numerics.heads import Head, Heads
 from annstudio.numerics.layer_objective import LayerObjective
@@ -186,6 +186,16 @@ class Bp(BpSettings, Network):
         for number in range(1, len(weights) // 2 + 1):
             stages += [Affine(weights[f"W{number}"], weights[f"b{number}"]), Activate(self.transfer)]
         return [*stages[:-1], *(Activate(self._output_of(head), head.units) for head in self._groups(heads))]
+
+    def outcome_in_words(self, weights: Weights) -> Message | None:
+        sizes = hidden_sizes(weights)
+        if self.keep != "average" or not self.hidden or sizes[0] <= self.hidden[0]:
+            return None
+        return msg(
+            "The average of {n} starts is one network of {units} hidden units.",
+            n=sizes[0] // self.hidden[0],
+            units=sizes,
+        )
 
     def gives_probabilities(self) -> bool:
         return self.output in (None, "softmax")

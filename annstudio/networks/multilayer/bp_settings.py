@@ -51,7 +51,6 @@ class BpSettings(Settings):
         msg("Their average is one wider network, and usually more accurate. Automatic: the best, if you set the size."),
         choices={"best": msg("the best"), "average": msg("the average")},
         advanced=True,
-        telling=True,
     )
     output: str | None = setting(
         None,
