@@ -210,7 +210,7 @@ def _measure(data: Dataset, table: Table, horizon: int | None) -> tuple[dict[str
         return dict.fromkeys(targets.names, 0.01), msg("% wrong")
     units, quantity = dict.fromkeys(targets.names, 1.0), msg("RMSE")
     if len(units) > 1:
-        quantity = msg("Relative error")
+        quantity = msg("relative error")
         for code, values in zip(targets.codes, targets.read(table), strict=True):
             known = values[np.isfinite(values)]
             # What always guessing the mean, or the commonest class, would score.

@@ -24,12 +24,15 @@ class Cluster:
     def __init__(self, address: str, count: int | None) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port
         except ImportError as error:
             raise AnnError(
                 msg('Running on a scheduler needs Dask. Install it with: pip install "annstudio[cluster]"')
             ) from error
         checkpoint(msg("Connecting to {address}…", address=address))
         try:
+            # A Client that is given a malformed address takes many seconds to close.
+            get_address_host_port(address)
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise SettingError(

@@ -155,4 +155,6 @@ def _on_baselines(arena: Arena, best: _Entry, rivals: Mapping[str, _Entry], trie
     facts = {"rule": naive[0].told, "linear": rivals["linear"].told}
     if _leads(arena, best, rivals["linear"]):
         return "good", msg("It beats {rule} and {linear}.", **facts)
+    if best.mean > rivals["linear"].mean * 1.01:
+        return "mixed", msg("It beats {rule}, but {linear} does better.", **facts)
     return "mixed", msg("It beats {rule}, but is not clearly better than {linear}.", **facts)

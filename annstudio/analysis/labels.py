@@ -28,6 +28,6 @@ def labels_of(contenders: Sequence[Contender], brief: bool = False) -> list[Text
             # The defaults of two trainers differ too, but the trainers' names say that.
             if len(seen[key, name]) > 1 and (name in unusual or name in one.data or text in one.values)
         ]
-        return " ".join([key] * several + differing) if differing or brief and several else one.name
+        return " ".join([key] * several + differing) if differing or (brief and several) else one.name
 
     return [label(one, own) for one, own in zip(contenders, settings, strict=True)]

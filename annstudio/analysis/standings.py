@@ -44,7 +44,7 @@ class Contender:
         return float(self.errors.std(ddof=1)) if self.errors.size > 1 else np.nan
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Standings:
     measure: Message
     """What the errors are, such as "RMSE on 5 folds"."""
@@ -76,6 +76,9 @@ class Standings:
                 ]
             )
         )
+
+    def __repr__(self) -> str:
+        return f"<Standings of {len(self.contenders)}: {self.verdict or self.measure}>"
 
 
 Report = Callable[[Standings], None]

@@ -26,7 +26,7 @@ from annstudio.core.figures import (
 from annstudio.core.text import Text, msg, number
 
 _MOST_ROWS = 18
-_MOST_COLOURS = 8
+_MOST_COLOURS = 10
 _MOST_CURVES = 30
 _MOST_WRITTEN = 60
 _WIDE = 30
@@ -63,7 +63,7 @@ def _against_setting(standings: Standings) -> Figure:
         label = " ".join([key] * several + [f"{standings.swept[-1]}={value}" for value in second if value])
         if len(lines) == 1:
             layers.append(Points(*_trials(own, x), "faint", msg("one trial"), size=5))
-        layers += [Curve(x, means, colour, label or msg("mean")), Points(x, means, colour, size=7)]
+        layers += [Curve(x, means, colour, label or msg("average")), Points(x, means, colour, size=7)]
     unswept = [one for one in standings.contenders if one.errors.size and not (one.values and one.values[0])]
     shown = _near(unswept, networks)
     ends = np.array([settings.min(), settings.max()])
@@ -82,7 +82,7 @@ def _by_contender(standings: Standings) -> Figure:
     places, means = np.arange(len(rows), dtype=float), np.array([one.mean for one in rows])
     layers = [
         Points(*_trials(rows, places)[::-1], "faint", msg("one trial"), size=5),
-        Points(means[: len(best)], places[: len(best)], 0, msg("mean"), size=9),
+        Points(means[: len(best)], places[: len(best)], 0, msg("average"), size=9),
         Points(means[len(best) :], places[len(best) :], "ink", msg("baseline") if rows != best else "", "diamond", 9),
     ]
     caption: Text = msg("The best {n} of {total}", n=len(best), total=len(networks)) if networks[len(best) :] else ""

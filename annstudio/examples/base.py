@@ -48,7 +48,7 @@ class Example:
 
     def compare(self) -> Standings | None:
         first = self.runs[0]
-        return self.comparison and run_comparison(self.comparison, first.table(), first.setup)
+        return run_comparison(self.comparison, first.table(), first.setup) if self.comparison else None
 
 
 def shipped(name: str) -> Callable[[], Table]:

@@ -38,9 +38,7 @@ EXAMPLES = [
     _example(
         "compare-hidden",
         msg("Compare: 2 to 11 hidden units"),
-        msg(
-            "Each size learns the 21 points from ten seeds. The training error falls with size; that on new rows need not."
-        ),
+        msg("Each size learns the 21 points from ten seeds. The more units, the closer the fit to these points."),
         Comparison(
             (Bp(hidden=(8,), trainer=Lm(), epochs=200),), {"hidden": sweep_values("hidden", "2:11")}, Design(seeds=10)
         ),
@@ -78,7 +76,7 @@ EXAMPLES = [
                 Bp(hidden=(12,), trainer=trainer, initialise="glorot", epochs=40, patience=0)
                 for trainer in (Local(rate=0.05), Sgd(rate=0.05, batch=1, momentum=0))
             ),
-            {"trainer.rate": ("0.003", "0.01", "0.05")},
+            {"trainer.rate": ("0.005", "0.05")},
         ),
         _HILLS,
     ),
