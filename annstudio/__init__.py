@@ -6,6 +6,8 @@ result = ann.train(ann.network("bp", hidden=10), ann.read_table("concrete.csv"))
 print(result.verdict)
 """
 
+from annstudio.analysis.comparison import compare
+from annstudio.analysis.search import search
 from annstudio.core.errors import AnnError
 from annstudio.core.table import Table
 from annstudio.data.editing import with_cell, without_columns, without_rows
@@ -21,9 +23,28 @@ from annstudio.training.model import Model
 from annstudio.training.result import Result
 
 __all__ = [
-    "AnnError", "Entry", "Model", "Network", "Project", "Result", "Setup", "Table",
-    "kinds", "load", "load_project", "network", "read_table", "save", "save_csv", "save_project", "train",
-    "with_cell", "without_columns", "without_rows",
+    "AnnError",
+    "Entry",
+    "Model",
+    "Network",
+    "Project",
+    "Result",
+    "Setup",
+    "Table",
+    "compare",
+    "kinds",
+    "load",
+    "load_project",
+    "network",
+    "read_table",
+    "save",
+    "save_csv",
+    "save_project",
+    "search",
+    "train",
+    "with_cell",
+    "without_columns",
+    "without_rows",
 ]  # fmt: skip
 
 

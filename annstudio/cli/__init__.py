@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from annstudio.cli import example, forecast, inspect, networks, predict, train
+from annstudio.cli import compare, example, forecast, inspect, networks, predict, search, train
 from annstudio.core.errors import AnnError
 from annstudio.core.text import tr
 
@@ -16,6 +16,8 @@ COMMANDS = {
     "train": train,
     "predict": predict,
     "forecast": forecast,
+    "compare": compare,
+    "search": search,
     "example": example,
 }
 

@@ -41,6 +41,16 @@ def network_from(content: dict[str, Any]) -> Network:
     return kind().changed(content["settings"])
 
 
+def verdict_content(verdict: Verdict) -> dict[str, Any]:
+    return {"tone": verdict.tone, "sentences": verdict.sentences}
+
+
+def verdict_from(content: dict[str, Any]) -> Verdict:
+    if content["tone"] not in get_args(Tone):
+        raise ValueError("not a verdict")
+    return Verdict(content["tone"], messages_from(content["sentences"]))
+
+
 def model_content(model: Model) -> dict[str, Any]:
     return {
         "network": network_content(model.network),
@@ -50,14 +60,12 @@ def model_content(model: Model) -> dict[str, Any]:
         "split": model.split,
         "context": model.context,
         "remarks": model.remarks,
-        "verdict": {"tone": model.verdict.tone, "sentences": model.verdict.sentences},
+        "verdict": verdict_content(model.verdict),
     }
 
 
 def model_from(content: dict[str, Any]) -> Model:
-    verdict = Verdict(content["verdict"]["tone"], messages_from(content["verdict"]["sentences"]))
-    if verdict.tone not in get_args(Tone):
-        raise ValueError("not a verdict")
+    verdict = verdict_from(content["verdict"])
     inputs, targets = (Coding(tuple(map(_code_from, content[side]))) for side in ("inputs", "targets"))
     weights, split = dict(content["weights"]), dict(content["split"])
     Setup().changed(split)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from annstudio.analysis.standings import Standings
 from annstudio.core.steps import Stop
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
@@ -18,6 +19,7 @@ from annstudio.data.setup import Setup
 from annstudio.data.split import PART_NAMES, row_mask
 from annstudio.files.archive import Format, messages_from
 from annstudio.files.network_file import model_content, model_from, network_content, network_from
+from annstudio.files.standings_content import standings_content, standings_from
 from annstudio.files.table_pool import TablePool, rows_from, tables_from
 from annstudio.files.writing import PathName
 from annstudio.networks.base import Network
@@ -47,6 +49,16 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
+class Study:
+    """A comparison or a search, and what it was run on."""
+
+    table: Table
+    setup: Setup
+    standings: Standings | None = None
+    watch: Message | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Project:
     table: Table | None
     network: Network
@@ -54,11 +66,12 @@ class Project:
     runs: Sequence[Entry] = ()
     shown: int | None = None
     """The position in `runs` of the one on view."""
+    study: Study | None = None
 
     def same_as(self, other: "Project | None") -> bool:
         """Whether it holds the same work, whichever run is on view."""
-        mine = (self.table, self.network, self.setup, list(self.runs))
-        return other is not None and mine == (other.table, other.network, other.setup, list(other.runs))
+        mine = (self.table, self.network, self.setup, list(self.runs), self.study)
+        return other is not None and mine == (other.table, other.network, other.setup, list(other.runs), other.study)
 
 
 def save_project(project: Project, path: PathName) -> None:
@@ -67,6 +80,7 @@ def save_project(project: Project, path: PathName) -> None:
         **_choices_content(project, pool),
         "runs": [_entry_content(entry, pool) for entry in project.runs],
         "shown": project.shown,
+        "study": project.study and _study_content(project.study, pool),
     }
     PROJECT_FILE.write(path, content | pool.content)
 
@@ -75,12 +89,20 @@ def load_project(path: PathName) -> Project:
     return PROJECT_FILE.read(path, _project_from)
 
 
+def _study_content(study: Study, pool: TablePool) -> dict[str, Any]:
+    standings = study.standings and standings_content(study.standings)
+    return {**_data_content(study, pool), "standings": standings, "watch": study.watch}
+
+
 def _choices_content(owner: Project | Entry, pool: TablePool) -> dict[str, Any]:
+    return {**_data_content(owner, pool), "network": network_content(owner.network)}
+
+
+def _data_content(owner: Project | Entry | Study, pool: TablePool) -> dict[str, Any]:
     setup = owner.setup
     held = {"test_rows": setup.test_rows, "validation_rows": setup.validation_rows}
     return {
         "table": pool.number(owner.table),
-        "network": network_content(owner.network),
         "setup": {
             "settings": setup.as_text(),
             "targets": setup.targets,
@@ -120,10 +142,23 @@ def _project_from(content: dict[str, Any]) -> Project:
     tables = tables_from(content)
     runs = [_entry_from(entry, tables) for entry in content["runs"]]
     shown = None if content["shown"] is None else range(len(runs))[content["shown"]]
-    return Project(**_choices_from(content, tables), runs=runs, shown=shown)
+    study = content["study"] and _study_from(content["study"], tables)
+    return Project(**_choices_from(content, tables), runs=runs, shown=shown, study=study or None)
+
+
+def _study_from(content: dict[str, Any], tables: list[Table]) -> Study:
+    standings = standings_from(content["standings"]) if content["standings"] else None
+    watch = messages_from([content["watch"]])[0] if content["watch"] else None
+    study = Study(**_data_from(content, tables), standings=standings, watch=watch)
+    assert study.table is not None
+    return study
 
 
 def _choices_from(content: dict[str, Any], tables: list[Table]) -> dict[str, Any]:
+    return {**_data_from(content, tables), "network": network_from(content["network"])}
+
+
+def _data_from(content: dict[str, Any], tables: list[Table]) -> dict[str, Any]:
     table, stored = None if content["table"] is None else tables[content["table"]], content["setup"]
     given: dict[str, Any] = {
         role: _names(stored[role], table) for role in ("targets", "inputs") if stored[role] is not None
@@ -133,7 +168,7 @@ def _choices_from(content: dict[str, Any], tables: list[Table]) -> dict[str, Any
             assert table is not None
             given[name] = row_mask(rows, table) if isinstance(rows, np.ndarray) else tables[rows]
     setup = Setup(**given).changed(stored["settings"])
-    return {"table": table, "network": network_from(content["network"]), "setup": setup}
+    return {"table": table, "setup": setup}
 
 
 def _names(stored: Sequence[str], table: Table | None) -> tuple[str, ...]:

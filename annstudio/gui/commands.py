@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMenuBar, QMessageBox, QToolBar
+from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu, QMenuBar, QMessageBox, QToolBar
 
 from annstudio.core.text import msg, tr
 from annstudio.examples import examples
@@ -23,11 +23,12 @@ from annstudio.gui.widgets import finish_typing, tip
 
 ALLOWED = {
     Phase.EMPTY: set(),
-    Phase.READY: {"train", "step", "forecast"},
+    Phase.READY: {"train", "step", "forecast", "find"},
     Phase.RUNNING: {"pause", "step", "stop"},
     Phase.PAUSED: {"train", "step", "stop"},
-    Phase.FINISHED: {"train", "step", "further", "forecast"},
-    Phase.FAILED: {"train", "step", "forecast"},
+    Phase.STUDYING: {"stop"},
+    Phase.FINISHED: {"train", "step", "further", "forecast", "find"},
+    Phase.FAILED: {"train", "step", "forecast", "find"},
 }
 Key = QKeySequence.StandardKey
 
@@ -137,7 +138,7 @@ class Commands(QObject):
         }
         for name, example in examples().items():
             families[example.family].setToolTipsVisible(True)
-            run = partial(self._session.running.run_example, example)
+            run = partial(self._session.comparing.run_example, example)
             self._add(families[example.family], f"example {name}", str(example.title), run, help=str(example.watch))
 
     def _network_menu(self, menu: QMenu) -> None:
@@ -145,11 +146,21 @@ class Commands(QObject):
         add("train", tr("&Train"), running.train, "F5", "play", tr("Train with these settings, or go on after a pause"))
         add("pause", tr("&Pause"), running.pause, "F6", "pause", tr("Hold training where it is"))
         add("step", tr("St&ep"), running.step, "F7", "skip-next", tr("Train for one epoch, then pause"))
-        add("stop", tr("&Stop"), running.stop, "Shift+F5", "stop", tr("End training, and keep the best weights so far"))
+        add(
+            "stop",
+            tr("&Stop"),
+            self._session.stop,
+            "Shift+F5",
+            "stop",
+            tr("End training, and keep the best weights so far"),
+        )
         further = tr("Go on from the shown network's weights, as a new run")
         add("further", tr("Train &further"), running.train_further, "Ctrl+F5", "fast-forward", further)
         ahead = tr("Train a time series network on the target, and show what comes next")
         add("forecast", tr("F&orecast"), running.forecast, "F8", "chart-timeline-variant", ahead)
+        best = tr("Try many kinds and sizes for a few seconds, and keep the best")
+        add("find", tr("Find &best"), self._session.comparing.find_best, "F9", "auto-fix", best)
+        add("cluster", tr("&Cluster for trials…"), self._ask_for_scheduler)
         menu.addSeparator()
         add("slower", tr("S&lower"), lambda: self.pace.nudge(-1), "Ctrl+[")
         add("faster", tr("F&aster"), lambda: self.pace.nudge(1), "Ctrl+]")
@@ -177,10 +188,13 @@ class Commands(QObject):
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setIconSize(QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
-        for group in (("open", "project", "save"), ("train", "pause", "step", "stop", "further"), ("forecast",)):
+        for group in (("open", "project", "save"), ("train", "pause", "step", "stop", "further"), ("find", "forecast")):
             bar.addActions([self.actions[name] for name in group])
             bar.addSeparator()
         bar.addWidget(self.pace)
+        # Short names, so that the whole bar fits a small screen. The menus keep the long ones.
+        self.actions["project"].setIconText(tr("Save"))
+        self.actions["further"].setIconText(tr("Further"))
         train = self.actions["train"]
         train.setIcon(theme.icon("play", "white"))
         train.setIconVisibleInMenu(False)
@@ -228,6 +242,12 @@ class Commands(QObject):
         stem = "" if self._session.table is None else Path(self._session.table.name).stem
         if path := file_dialogs.ask_save(self._window, tr("{name} edited", name=stem).strip(), file_dialogs.CSV):
             self._session.files.save_open_table(path)
+
+    def _ask_for_scheduler(self) -> None:
+        question = tr("The address of a Dask scheduler. The table is sent there.\nLeave it empty to use this computer.")
+        address, given = QInputDialog.getText(self._window, tr("Cluster"), question, text=preferences.scheduler() or "")
+        if given:
+            preferences.store().setValue("scheduler", address)
 
     def _choose_theme(self, choice: str) -> None:
         preferences.store().setValue("theme", choice)

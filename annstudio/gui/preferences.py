@@ -26,5 +26,10 @@ def folder() -> Path:
     return next((path.parent for path in recent()), Path.cwd())
 
 
+def scheduler() -> str | None:
+    """The address of a Dask scheduler for comparisons and searches."""
+    return str(store().value("scheduler", "")).strip() or None
+
+
 def theme_choice() -> str:
     return str(store().value("theme", "system"))

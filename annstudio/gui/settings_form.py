@@ -99,6 +99,7 @@ class Field(QWidget):
             self.editor.setChecked(bool(value))
         elif not self._means(self.editor.text(), value):
             self.editor.setText("" if value is None else spelled(value))
+            self.editor.setCursorPosition(0)
         self.complain(None)
 
     def _means(self, text: str, value: object) -> bool:

@@ -9,13 +9,14 @@ from weakref import WeakKeyDictionary, WeakSet
 
 from PySide6.QtCore import QObject, Signal
 
+from annstudio.analysis.comparison import Comparison
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.reading import Reading, ReadOptions
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.data.summary import Summary
-from annstudio.files.project_file import Entry, Project
+from annstudio.files.project_file import Entry, Project, Study
 from annstudio.gui.record import Record
 from annstudio.networks import kind_of
 from annstudio.networks.base import Network
@@ -27,6 +28,7 @@ class Phase(Enum):
     READY = auto()
     RUNNING = auto()
     PAUSED = auto()
+    STUDYING = auto()
     FINISHED = auto()
     FAILED = auto()
 
@@ -37,6 +39,7 @@ class Tab(Enum):
     RESULTS = msg("Results")
     PREDICT = msg("Predict")
     FORECAST = msg("Forecast")
+    COMPARE = msg("Compare")
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,8 @@ class State(QObject):
     options_changed = Signal()
     answers_changed = Signal()
     outlook_changed = Signal()
+    study_changed = Signal()
+    project_replaced = Signal()
     status_changed = Signal()
     tab_changed = Signal()
     preview_wanted = Signal(object)
@@ -133,8 +138,8 @@ class State(QObject):
 
         self.unstored: WeakSet[Table] = WeakSet()
         """Tables that were edited, pasted or painted, and so are in no file."""
-        self.unsaved: set[Entry | None] = set()
-        """The user's own runs that are in no file."""
+        self.unsaved: set[Entry | Study | None] = set()
+        """The user's own runs and comparisons that are in no file."""
         self.stored: Project | None = None
         self.project_path: Path | None = None
 
@@ -152,6 +157,13 @@ class State(QObject):
         self.answers_error: Message | None = None
 
         self.outlook = Outlook()
+
+        self.comparison: Comparison | None = None
+        self.search_seconds = 10
+        self.study: Study | None = None
+        self.studying: Activity | None = None
+        self.study_error: Message | None = None
+        self.study_options: dict[str, Any] = {}
 
         self.tab = Tab.DATA
         self.activity: Activity | None = None
@@ -174,13 +186,15 @@ class State(QObject):
     def project(self) -> Project:
         runs = [record for record in self.runs if record is not self.learning]
         shown = runs.index(self.shown) if self.shown and self.shown in runs else None
-        return Project(self.table, self.network, self.setup, runs, shown)
+        return Project(self.table, self.network, self.setup, runs, shown, None if self.studying else self.study)
 
     @property
     def has_unsaved_work(self) -> bool:
         if self.stored:
             return not self.project().same_as(self.stored)
-        return self.table in self.unstored or any(record in self.unsaved for record in self.runs)
+        return self.table in self.unstored or any(
+            record and record in self.unsaved for record in (*self.runs, self.study)
+        )
 
     @property
     def model(self) -> Model | None:
@@ -191,6 +205,8 @@ class State(QObject):
     def phase(self) -> Phase:
         if self.learning:
             return Phase.PAUSED if self.paused else Phase.RUNNING
+        if self.studying:
+            return Phase.STUDYING
         if self.shown and self.shown.error:
             return Phase.FAILED
         if self.shown and self.shown.model:

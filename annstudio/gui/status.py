@@ -36,7 +36,7 @@ class StatusBar(QStatusBar):
         self.text.set(self._words())
         # A run that is settling its settings has no epochs to show yet.
         preparing = Activity(self._session.doing) if self._session.doing else None
-        if (activity := self._session.activity or preparing) is None:
+        if (activity := self._session.activity or preparing or self._session.studying) is None:
             self._slow.stop()
             self._show_progress(False)
             return
@@ -49,7 +49,7 @@ class StatusBar(QStatusBar):
         if self._session.activity:
             self._session.background.cancel()
         else:
-            self._session.running.stop()
+            self._session.stop()
 
     def _show_progress(self, shown: bool) -> None:
         self.progress.setVisible(shown)
@@ -57,8 +57,8 @@ class StatusBar(QStatusBar):
 
     def _words(self) -> Text:
         session = self._session
-        if session.activity:
-            return session.activity.doing
+        if activity := session.activity or (None if session.learning else session.studying):
+            return activity.doing
         if not (record := session.learning):
             if session.confirmation:
                 return session.confirmation

@@ -1,4 +1,4 @@
-"""All of the window's thread code: short jobs, and the training worker."""
+"""All of the window's thread code: short jobs, and the workers that train and compare."""
 
 import threading
 import time
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import shiboken6
 from PySide6.QtCore import QObject, QThread, Signal
 
+from annstudio.analysis.standings import Report
 from annstudio.core.arrays import Weights, copied
 from annstudio.core.errors import AnnError
 from annstudio.core.progress import Cancelled, watched_by
@@ -119,6 +120,35 @@ class Lane:
         if self.job:
             self.job.cancel()
             self.job = None
+
+
+class StudyWorker(Job):
+    """Runs a comparison or a search, which reports its standings as it goes."""
+
+    reported = Signal(object)
+
+    def __init__(
+        self, work: Callable[[Report], T], done: Callable[[T], None], failed: Callable[[Message], None]
+    ) -> None:
+        super().__init__(lambda: self._study(work), done, failed)
+        self._stopping = False
+
+    def stop(self) -> None:
+        """End early, and keep the best so far."""
+        self._stopping = True
+
+    def checkpoint(self, doing: Message | None, done: float | None) -> None:
+        # Only once, since putting together what was found has checkpoints too.
+        if self._stopping:
+            self._stopping = False
+            raise Cancelled
+        super().checkpoint(doing, done)
+
+    def _study(self, work: Callable[[Report], T]) -> T:
+        try:
+            return work(self.reported.emit)
+        except Cancelled as stopped:
+            raise AnnError(msg("It was stopped before any trial had ended.")) from stopped
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,11 @@ class VerdictBar(QFrame):
 
     def redraw(self) -> None:
         record = self._session.shown
-        if not record or self._session.tab is Tab.DATA or not (record.model or record.error or record.watch):
+        if (
+            not record
+            or self._session.tab in (Tab.DATA, Tab.COMPARE)
+            or not (record.model or record.error or record.watch)
+        ):
             self.hide()
             return
         verdict, result = record.model.verdict if record.model else None, record.result

@@ -66,7 +66,7 @@ class Welcome(QWidget):
         self._recent_panel.setVisible(bool(self.recent))
 
     def _tile(self, example: Example) -> QPushButton:
-        tile = button("", example.watch, lambda: self._session.running.run_example(example), role="tile")
+        tile = button("", example.watch, lambda: self._session.comparing.run_example(example), role="tile")
         tile.setAccessibleName(str(example.title))
         tile.setCursor(Qt.CursorShape.PointingHandCursor)
         first_sentence = re.split(r"(?<=[.。]) ", str(example.watch))[0]

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
+from annstudio.analysis import workers
 from annstudio.gui import preferences, theme, threads
 from annstudio.gui.commands import Commands
 from annstudio.gui.intents import Session
@@ -98,6 +99,7 @@ class MainWindow(QMainWindow):
             self.keeper.once_safe(self.close_regardless)
         else:
             threads.stop_all()
+            workers.shutdown()
             self.keeper.recovery.end()
             self._collector.timer.stop()
 

@@ -9,6 +9,7 @@ from annstudio.gui.sidebar.picker import Picker
 from annstudio.gui.sidebar.settings_panel import SettingsPanel
 from annstudio.gui.sidebar.table_brief import TableBrief
 from annstudio.gui.state import Tab
+from annstudio.gui.tabs.compare_tab import CompareTab
 from annstudio.gui.tabs.data_tab import DataTab
 from annstudio.gui.tabs.forecast_tab import ForecastTab
 from annstudio.gui.tabs.predict_tab import PredictTab
@@ -31,9 +32,12 @@ class Workbench(QWidget):
 
         self.data, self.predict, self.forecast = DataTab(session), PredictTab(session), ForecastTab(session)
         self.training, self.results = training_tab(session), results_tab(session)
+        self.compare = CompareTab(session)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
-        for tab, page in zip(Tab, (self.data, self.training, self.results, self.predict, self.forecast), strict=True):
+        for tab, page in zip(
+            Tab, (self.data, self.training, self.results, self.predict, self.forecast, self.compare), strict=True
+        ):
             padded = column(page)
             padded.setContentsMargins(0, GAP, 0, 0)
             self.tabs.addTab(panel(padded), str(tab.value))

@@ -15,7 +15,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import annstudio as ann
+from annstudio.analysis.standings import Contender, Standings
+from annstudio.core.text import msg
 from annstudio.data.convert import as_table
+from annstudio.files.project_file import Study
 from annstudio.training.experiment import Experiment
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -37,7 +40,11 @@ def a_project():
         for number, (table, setup) in enumerate(setups, 1)
     ]
     opened = ann.Entry(3, network, model=runs[0].result.model)
-    return ann.Project(edited, ann.network("linear", trainer="lms"), ann.Setup(seed=4), [*runs, opened], shown=1)
+    contender = Contender("BP", network, {"scaling": "none"}, ("2",), np.array([0.5, 0.7]), 0.1, np.ones((3, 2)))
+    study = Study(TABLE, ann.Setup(), Standings(msg("RMSE"), [contender, Contender(msg("the mean"))], ("hidden",)))
+    return ann.Project(
+        edited, ann.network("linear", trainer="lms"), ann.Setup(seed=4), [*runs, opened], shown=1, study=study
+    )
 
 
 def facts(loaded):
@@ -46,7 +53,7 @@ def facts(loaded):
         return [loaded.network, loaded.weights, dict(loaded.predict(TABLE)), str(loaded.verdict)]
     results = [entry.result for entry in loaded.runs if entry.result]
     return [
-        [dict(loaded.table), loaded.network, loaded.setup.as_text(), loaded.shown],
+        [dict(loaded.table), loaded.network, loaded.setup.as_text(), loaded.shown, dict(loaded.study.standings.board)],
         [[entry.number, entry.network, entry.setup.targets, dict(entry.table or {})] for entry in loaded.runs],
         [[one.scores, dict(one.history), str(one.ending), one.notes, facts(one.model)] for one in results],
     ]

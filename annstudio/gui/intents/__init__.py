@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject
 
 from annstudio.gui.intents.background import Background
+from annstudio.gui.intents.comparing import Comparing
 from annstudio.gui.intents.editing import Editing
 from annstudio.gui.intents.files import Files
 from annstudio.gui.intents.forecasting import Forecasting
@@ -24,5 +25,13 @@ class Session(State):
         self.running = Running(self, self.preparing)
         self.predicting = Predicting(self, self.background, self.reader)
         self.forecasting = Forecasting(self, self.reader)
+        self.comparing = Comparing(self, self.preparing, self.running)
         self.files = Files(self, self.background, self.reader, self.preparing, self.editing, self.running)
         self.projects = Projects(self, self.background, self.preparing, self.running)
+
+    def stop(self) -> None:
+        """End the run that is learning, or else the comparison or search."""
+        if self.learning:
+            self.running.stop()
+        else:
+            self.comparing.stop()

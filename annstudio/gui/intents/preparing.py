@@ -52,7 +52,10 @@ class Preparing(QObject):
         """A kind comes back with the settings that it was left with."""
         self._remembered[self._state.network.key] = self._state.network
         self._state.mistyped.clear()
-        self.set_network(self._remembered.get(key) or kind_of(key)())
+        self.set_network(self.network_of(key))
+
+    def network_of(self, key: str) -> Network:
+        return self._remembered.get(key) or kind_of(key)()
 
     def set_network(self, network: Network) -> None:
         self._state.network = network

@@ -45,7 +45,7 @@ class Projects(QObject):
         def opened(project: Project) -> None:
             state = self._state
             self._adopt(project)
-            state.unsaved.update(state.runs)
+            state.unsaved.update([*state.runs, state.study])
             if project.table is not None:
                 state.unstored.add(project.table)
             state.status_changed.emit()
@@ -61,6 +61,8 @@ class Projects(QObject):
         state.unsaved.clear()
         state.unstored.clear()
         state.stored = state.project_path = state.questions = None
+        state.study = project.study
+        state.project_replaced.emit()
         records = [Record(**vars(entry)) for entry in project.runs]
         self._preparing.use(project.table, project.setup, project.network)
         self._running.replace_all(records, None if project.shown is None else records[project.shown])
@@ -69,5 +71,5 @@ class Projects(QObject):
     def _mark_stored(self, project: Project, path: Path) -> None:
         state = self._state
         state.stored, state.project_path = project, path
-        state.unsaved.difference_update(project.runs)
+        state.unsaved.difference_update([*project.runs, project.study])
         state.status_changed.emit()

@@ -7,7 +7,9 @@ from itertools import count
 from PySide6.QtCore import QObject
 
 from annstudio.core.figures import Options
+from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
+from annstudio.data.setup import Setup
 from annstudio.examples.base import Example
 from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.record import Record
@@ -111,6 +113,12 @@ class Running(QObject):
     def add_model(self, model: Model, name: str) -> None:
         record = Record(next(self._numbers), model.network, origin=msg("opened from {name}", name=name), model=model)
         self._state.runs.append(record)
+        self.show(record)
+
+    def add_result(self, result: Result, table: Table, setup: Setup, origin: Message) -> None:
+        record = Record(next(self._numbers), result.requested, table, setup, result, result.model, origin=origin)
+        self._state.runs.append(record)
+        self._state.unsaved.add(record)
         self.show(record)
 
     def show(self, record: Record | None) -> None:
