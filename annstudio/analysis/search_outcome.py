@@ -15,7 +15,7 @@ from annstudio.data.dataset import Dataset, Problem
 from annstudio.networks.multilayer.bp_auto import WORST_AVERAGED
 from annstudio.networks.multilayer.committee import COMPLETE, Committee
 from annstudio.networks.multilayer.committee_members import Member
-from annstudio.training.assessment import Verdict
+from annstudio.training.assessment import Assessment, Verdict
 from annstudio.training.experiment import Experiment
 from annstudio.training.history import Epoch, History
 from annstudio.training.result import Result
@@ -127,7 +127,7 @@ def _verdict(best: Result, opening: Sequence[Message], nothing_learnt: bool) -> 
     if len(train.rows) > _ROWS_JUDGED:
         # The verdict rests on the held-out rows, so it need not wait for the answers to a million others.
         parts = {**dataset.parts, "train": train.take(thinned(len(train.rows), _ROWS_JUDGED))}
-        assessment = score(best.scored, replace(dataset, parts=parts, notes=()))
+        assessment: Assessment = score(best.scored, replace(dataset, parts=parts, notes=()))
     else:
         assessment = best.assessment
     sentences = [*opening, *assessment.verdict.sentences]

@@ -12,8 +12,10 @@ from annstudio.analysis.workers import Failure
 from annstudio.core.arrays import Array
 from annstudio.networks.base import Network
 
-_LUCK = 4.0
-"""Over √rows: how far the logarithm of a squared error may be off by chance."""
+_LUCK = 1.6
+"""How many standard errors a candidate may be behind and still hope."""
+_NORMAL = math.sqrt(2)
+"""The deviation of squared errors over their mean, where the errors are normal."""
 _NEWCOMER = 0.12
 """How far behind the leader an untried neighbour is expected to be."""
 _CLOSE, _FAR = 0.01, 0.05
@@ -41,6 +43,13 @@ class Candidate:
     @property
     def seconds(self) -> float:
         return float(np.mean([trial.seconds for trial in self.trials])) if self.trials else 0.0
+
+    @property
+    def averaged_away(self) -> float:
+        """The share of its error that several starts would cancel. A trial is one start, and so undersells it."""
+        held = sum(self.sums) / sum(len(trial.misses) for trial in self.trials)
+        own = sum(trial.training_error for trial in self.trials) / self.depth
+        return self.recipe.fickleness * (1 - own / held) ** 2 if own < held else 0.0
 
     def record(self, trial: Trial | Failure) -> None:
         self.busy = False
@@ -72,12 +81,15 @@ class Race:
         self._rows = np.cumsum(np.bincount(folds.fold_of))
         # Among errors that are all but zero, a lead that is large in proportion is still worth nothing.
         self._nothing = 2e-3 if folds.problem.classifies else 1e-10
+        self._unevenness = _NORMAL
 
     def _error(self, candidate: Candidate, depth: int) -> float:
-        return float(sum(candidate.sums[:depth]) / self._rows[depth - 1]) + self._nothing
+        error = sum(candidate.sums[:depth]) / int(self._rows[depth - 1])
+        return error * (1 - candidate.averaged_away) + self._nothing
 
     def _margin(self, depth: int) -> float:
-        return _LUCK / math.sqrt(self._rows[depth - 1])
+        """How far the logarithm of an error may be off by chance. A few hard rows make that much more."""
+        return _LUCK * self._unevenness / math.sqrt(self._rows[depth - 1])
 
     def gaps(self) -> dict[Candidate, float]:
         """Best first: the logarithm of each one's error over that of the leader, on the folds that both have run."""
@@ -86,6 +98,8 @@ class Race:
             return {}
         deepest = max(one.depth for one in running)
         leader = min((one for one in running if one.depth == deepest), key=lambda one: self._error(one, deepest))
+        losses = np.square(leader.misses(deepest)).sum(axis=1) + self._nothing
+        self._unevenness = max(_NORMAL, float(losses.std() / losses.mean()))
         gaps = {one: math.log(self._error(one, one.depth) / self._error(leader, one.depth)) for one in running}
         return dict(sorted(gaps.items(), key=lambda item: item[1]))
 
@@ -128,8 +142,11 @@ class Race:
         able = [one for one in misses if one.network.gives_probabilities() or not self.folds.problem.classifies]
         if learnt and len(able) > 1:
             stacked = np.array([misses[one] for one in able])
-            mix = best_mix(stacked)
-            if not self._equals(losses[single], np.square(np.tensordot(mix, stacked, 1)).sum(axis=1)):
+            cancelled = np.array([one.averaged_away for one in able])
+            mix = best_mix(stacked, cancelled)
+            mixed = np.square(np.tensordot(mix, stacked, 1)).sum(axis=1)
+            mixed -= (mix**2 * cancelled) @ np.array([losses[one] for one in able])
+            if not self._equals(losses[single], mixed):
                 shares = {able[at]: float(mix[at]) for at in np.argsort(-mix) if mix[at]}
         return Decision(single, shares, float(losses[single].mean()), learnt)
 
@@ -146,15 +163,17 @@ def _leads(losses: Array, guessed: Array) -> bool:
     return bool(clear or (len(lead) >= 15 and losses.mean() < 0.4 * guessed.mean()))
 
 
-def best_mix(misses: Array) -> Array:
+def best_mix(misses: Array, cancelled: Array) -> Array:
     """Shares for candidates x rows x outputs of misses, by Caruana's greedy selection with replacement.
 
     It is repeated on reweighted rows and averaged, so that a few lucky rows do not decide.
+    `cancelled` is the share of each candidate's error that its own starts will average away.
     """
     count, rows, _ = misses.shape
     rng, votes, flat = np.random.default_rng(0), np.zeros(count), misses.reshape(count, -1)
     for _ in range(max(3, min(40, 5_000_000 // misses.size))):
         products = (misses * rng.exponential(size=(rows, 1))).reshape(count, -1) @ flat.T
+        products.flat[:: count + 1] *= 1 - cancelled
         chosen = np.zeros(count)
         for _ in range(10):
             chosen[np.argmin(2 * products @ chosen + products.diagonal())] += 1

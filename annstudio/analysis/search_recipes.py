@@ -6,18 +6,18 @@ from typing import Literal
 from annstudio.core.text import Text, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks import network
-from annstudio.networks.base import Network
 from annstudio.networks.multilayer.bp import Bp
 from annstudio.networks.multilayer.bp_effort import affordable, epoch_effort
 from annstudio.networks.multilayer.committee_members import Member, logarithm_of
-from annstudio.numerics.trainers import Adam, Br, Lbfgs, Trainer
+from annstudio.numerics.trainers import Adam, Br, Lbfgs
 
 _BR = Br(min_gradient=1e-10, warm_up=10, mu_decrease=0.5, mu_increase=2, by_evidence=True)
-_EPOCHS = {"br": (50, 400), "lbfgs": (60, 800), "adam": (1, 500)}
+_EPOCHS = {"br": (50, 150), "lbfgs": (60, 800), "adam": (1, 500)}
 """The fewest that are worth running, and the most that pay."""
-_LAST_RATE = 0.07
+_LAST_RATE = 0.03
 """Adam's rate in its last epoch, as a share of the first."""
 _MOST_LAYERS = 5
+_MOST_ROWS_TO_GROW = 200
 
 
 @dataclass(frozen=True)
@@ -26,13 +26,16 @@ class Designed:
 
     key: str
     logarithms: bool = False
+    fickleness = 0.0
 
     @property
     def name(self) -> Text:
         return _named(network(self.key).title, self.logarithms)
 
     def member(self, problem: Problem, effort: float) -> Member:
-        return Member(network=network(self.key), logarithms=self.logarithms)
+        # Growing compares every row with every other.
+        settings = {"design": "kmeans"} if self.key == "rbf" and problem.rows > _MOST_ROWS_TO_GROW else {}
+        return Member(network=network(self.key, **settings), logarithms=self.logarithms)
 
     def neighbours(self) -> list["Recipe"]:
         return []
@@ -60,9 +63,17 @@ class Layered:
             name = msg("{name}, decay for each input", name=name)
         return _named(name, self.logarithms)
 
+    @property
+    def fickleness(self) -> float:
+        """The share of its error that averaging its starts typically removes, where it can fit its rows exactly."""
+        return 0.35 if self.method == "br" else 0.15
+
     def epoch_effort(self, problem: Problem) -> float:
         layers = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads)
-        return epoch_effort(layers, self._trainer(problem.rows, 1), problem.rows)
+        # That estimate is for tansig, which costs more than the poslin that Adam mostly gets here.
+        return epoch_effort(layers, self._trainer(problem.rows, 1), problem.rows) * (
+            0.7 if self.method == "adam" else 1
+        )
 
     def least_effort(self, problem: Problem) -> float:
         return _EPOCHS[self.method][0] * self.epoch_effort(problem)
@@ -71,8 +82,9 @@ class Layered:
         epochs = affordable(effort, self.epoch_effort(problem), *_EPOCHS[self.method])
         # Numbers that vary little have small errors, and need a decay to match.
         scale = 1.0 if problem.classifies else 4 * float(problem.train.t.var(axis=0).mean())
-        tiled = self.method == "br" or (problem.inputs <= 3 and self.transfer != "poslin")
-        built: Network = Bp(
+        # Nguyen-Widrow's large weights saturate large networks, and hide from `br` which inputs matter.
+        tiled = {"br": not self.relevance, "lbfgs": problem.inputs <= 3, "adam": False}[self.method]
+        built = Bp(
             hidden=self.hidden,
             transfer=self.transfer,
             trainer=self._trainer(problem.rows, epochs),
@@ -86,7 +98,7 @@ class Layered:
         )
         return Member(network=built, logarithms=self.logarithms)
 
-    def _trainer(self, rows: int, epochs: int) -> Trainer:
+    def _trainer(self, rows: int, epochs: int) -> Adam | Br | Lbfgs:
         if self.method == "adam":
             batch = 32 if rows < 200 else 64 if rows < 3000 else 128 if rows < 50_000 else 512
             return Adam(rate=0.007, batch=batch, fade=round(_LAST_RATE ** (1 / epochs), 6))
@@ -104,7 +116,7 @@ class Layered:
             near.append(replace(self, hidden=(*hidden, hidden[-1])))
         if len(hidden) > 1:
             near.append(replace(self, hidden=hidden[:-1]))
-        other = "tansig" if self.transfer != "tansig" else "radbas" if self.method == "br" else "poslin"
+        other = "tansig" if self.transfer != "tansig" else "logsig" if self.method == "br" else "poslin"
         return [*near, replace(self, transfer=other)]
 
 
@@ -133,22 +145,22 @@ def opening(problem: Problem, sampled: bool) -> list[Recipe]:
         units = affordable(330, problem.inputs + problem.outputs + 1, 8, min(20, max(8, problem.rows // 8)))
         recipes = [
             Layered("br", (units,)),
-            Layered("adam", (64, 64, 64, 64), "poslin", 0.02),
+            Layered("adam", (128, 128), "poslin", 0.04),
             Layered("br", (units * 3 // 5,) * 2),
             Layered("br", (units,), relevance=True),
-            Layered("adam", (64, 64), "poslin", 0.3),
+            Layered("adam", (64, 64), "poslin", 0.02),
             Layered("br", (5,), relevance=problem.inputs > 1),
             averaging,
             Layered("lbfgs", (wide,), strength=1),
             Layered("br", (2,)),
-            Layered("adam", (32, 32), "tansig", 0.01),
+            Layered("adam", (32, 32, 32), "poslin", 1),
             Designed("rbf"),
             Designed("gmdh"),
         ]
     recipes = [Designed("linear"), *(one for one in recipes if isinstance(one, Layered) or not sampled)]
     if not is_skewed(problem):
         return recipes
-    return [recipes[0], *(replace(one, logarithms=True) for one in (*recipes[1:], recipes[0])), *recipes[1:3]]
+    return [recipes[0], *(replace(one, logarithms=True) for one in (*recipes[1:], recipes[0])), recipes[2]]
 
 
 def is_skewed(problem: Problem) -> bool:

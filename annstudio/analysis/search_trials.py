@@ -20,6 +20,7 @@ from annstudio.training.run import DIVERGED, Outcome, Run
 TOO_SLOW = Failure(msg("Too slow for the time allowed."))
 _DIVERGED = Failure(msg("Its error grew without bound."))
 _CURVE_POINTS = 100
+_ROWS_MEASURED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,8 @@ class Folds:
 @dataclass(frozen=True, eq=False)
 class Trial:
     misses: Array
+    training_error: float
+    """In the terms of the misses."""
     size: int
     """How many weights it has."""
     seconds: float
@@ -89,13 +92,16 @@ def try_out(member: Member, folds: Folds, fold: int, seed: int, seconds: float) 
     if isinstance(outcome, Failure):
         return outcome
     with np.errstate(over="ignore", invalid="ignore"):
-        outputs = outcome.network.respond(outcome.weights, problem.heads, problem.validation.x)
-        misses = folds.misses(outputs, problem.validation.t)
+        misses, own = (
+            folds.misses(outcome.network.respond(outcome.weights, problem.heads, rows.x), rows.t)
+            for rows in (problem.validation, problem.train.take(thinned(problem.rows, _ROWS_MEASURED)))
+        )
         if not np.isfinite(np.square(misses).sum() ** 2):
             return _DIVERGED
     history = outcome.history
     curve = np.column_stack([history["epoch"], history["train"]])[:: 1 + history.rows // _CURVE_POINTS]
-    return Trial(misses, sum(array.size for array in outcome.weights.values()), time.perf_counter() - began, curve)
+    size = sum(array.size for array in outcome.weights.values())
+    return Trial(misses, float(np.square(own).sum(axis=1).mean()), size, time.perf_counter() - began, curve)
 
 
 def fit(member: Member, problem: Problem, seed: int, seconds: float) -> Outcome | Failure:
