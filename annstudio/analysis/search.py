@@ -31,11 +31,13 @@ _FEWEST_ROWS = 10
 _TRIALS_PER_WORKER = 35
 """The budget over this is the effort of one trial."""
 _ROWS_PER_EFFORT = 25_000
-_RACING, _RACING_ON_A_SAMPLE = 0.6, 0.4
+_RACING, _RACING_ON_A_SAMPLE = 0.55, 0.4
 """The share of the time that goes to trials."""
 _GRACE = 1.06
 """Fits that are under way may finish until this share of the budget."""
 _MOST_MEMBERS = 16
+_FIRST_INTERIM = 1.2
+"""Seconds until the leader is first trained on all rows. After that, the wait doubles."""
 _TICK, _REPORT_EVERY = 0.1, 0.3
 _FALLBACK = Designed("linear")
 
@@ -107,6 +109,8 @@ class _Job:
     candidate: Candidate
     member: Member | None = None
     """For a fit on all the training rows. Without it, this is a trial on the candidate's next fold."""
+    stopgap: bool = False
+    """A hasty fit, which only serves if no proper one finishes."""
 
 
 class _Search:
@@ -127,6 +131,7 @@ class _Search:
         self._sampled = self._growth > 2
         self._shared_folds, self._shared_problem = workers.share(folds), workers.share(self._problem)
         self._fits: dict[Candidate, list[Fit]] = {}
+        self._stopgaps: dict[Candidate, list[Fit]] = {}
         self._started: Counter[Candidate] = Counter()
         self._decision: Decision | None = None
         self._enter([_FALLBACK, *opening(folds.problem, self._sampled)])
@@ -139,17 +144,19 @@ class _Search:
             if not self._fits:
                 self._train_fallback()
         except Cancelled:
-            if not self._fits:
+            if not (self._fits or self._stopgaps):
                 raise
             return True
         return False
 
     def conclude(self, stopped: bool) -> Found:
-        decision = self._decision
-        if decision is None or decision.single not in self._fits:
-            ready = [one for one in self._fits if one.trials]
-            decision = self._race.decide(ready) if ready else None
-        return search_outcome.conclude(self._experiment, self._race, decision, self._fits, stopped)
+        race, decision, fits = self._race, self._decision, self._fits
+        if decision is None or decision.single not in fits:
+            fits = self._stopgaps | fits
+            decision = race.decide(ready) if (ready := [one for one in fits if one.trials]) else None
+            if decision and (raced := list(race.gaps())):
+                decision = replace(decision, beats_guessing=race.decide(raced).beats_guessing)
+        return search_outcome.conclude(self._experiment, race, decision, fits, stopped)
 
     def _used(self) -> float:
         """The share of the budget that is spent."""
@@ -174,12 +181,12 @@ class _Search:
         race, first, openers = self._race, self._used(), set(self._race.candidates.values())
         span = (_RACING_ON_A_SAMPLE if self._sampled else _RACING) * (1 - first)
         self._start_fit(race.candidates[_FALLBACK], self._effort)
-        next_interim = 0.2
+        next_interim = _FIRST_INTERIM
         # While the workers are still starting there is nothing to decide on, so the race runs over.
         while (done := (self._used() - first) / span) < 1 or (len(race.gaps()) < 3 and self._used() < 0.8):
             while self._workers.pending < self._workers.count:
-                if done > next_interim and (gaps := race.gaps()):
-                    next_interim = done + 0.3
+                if (spent := done * span * self._budget) > next_interim and (gaps := race.gaps()):
+                    next_interim = 2 * spent
                     self._start_interim(next(iter(gaps)))
                 elif (untried := race.untried()) in openers and (done < 0.65 or len(race.gaps()) < 3) and untried:
                     self._start_trial(untried)
@@ -204,17 +211,24 @@ class _Search:
 
     def _start_interim(self, leader: Candidate) -> None:
         """Have the leader ready in case of Stop. It can sit on the committee later."""
-        if not self._started[leader] and not self._sampled:
+        if self._started[leader] or leader in self._stopgaps:
+            return
+        if not self._sampled:
             self._start_fit(leader, self._full_effort())
+        elif isinstance(leader.recipe, Layered) and leader.recipe.least_effort(self._problem) < 0.1 * self._budget:
+            self._submit_fit(_Job(leader, leader.recipe.member(self._problem, self._effort), stopgap=True))
 
     def _full_effort(self) -> float:
-        return 1.5 * self._effort * self._growth
+        return 2 * self._effort * self._growth
 
     def _start_fit(self, candidate: Candidate, effort: float) -> None:
         member = replace(candidate.recipe.member(self._problem, effort), seed=self._started[candidate])
         self._started[candidate] += 1
+        self._submit_fit(_Job(candidate, member))
+
+    def _submit_fit(self, job: _Job) -> None:
         seed, limit = self._experiment.setup.seed, self._left(_GRACE)
-        self._workers.submit(_Job(candidate, member), fit, member, self._shared_problem, seed, limit)
+        self._workers.submit(job, fit, job.member, self._shared_problem, seed, limit)
 
     def _train_winners(self) -> None:
         while self._left(_GRACE) > 0:
@@ -237,13 +251,13 @@ class _Search:
             wanted = []
         wanted = [one for one in wanted if isinstance(one.recipe, Layered) or not started[one]]
         for candidate in wanted if started[single] else [single]:
-            if effort := self._affordable_effort(candidate):
+            if effort := self._affordable_effort(candidate, needed=not started[single]):
                 self._start_fit(candidate, effort)
                 return True
         return False
 
-    def _affordable_effort(self, candidate: Candidate) -> float:
-        """By how fast its trials really ran. 0 where another start would have to be skimped."""
+    def _affordable_effort(self, candidate: Candidate, needed: bool) -> float:
+        """By how fast its trials really ran. 0 where it would have to be skimped, unless it is needed."""
         recipe, wanted = candidate.recipe, self._full_effort()
         if not isinstance(recipe, Layered):
             return wanted
@@ -252,7 +266,7 @@ class _Search:
         slowness = candidate.seconds / (max(epochs, 1) * recipe.epoch_effort(self._tried_on))
         # Rows that do not fit in the cache are slower than a sample's.
         possible = self._left() / slowness * (0.7 if self._sampled else 1)
-        if self._started[candidate] and possible < min(0.7 * wanted, 0.2 * self._budget):
+        if not needed and possible < min(0.7 * wanted, 0.2 * self._budget):
             return 0
         return max(min(wanted, possible), recipe.least_effort(self._problem))
 
@@ -271,8 +285,8 @@ class _Search:
         if job.member is None:
             job.candidate.record(value)
         elif not isinstance(value, Failure):
-            self._fits.setdefault(job.candidate, []).append(Fit(job.member, value))
-        elif job.candidate not in self._fits:
+            (self._stopgaps if job.stopgap else self._fits).setdefault(job.candidate, []).append(Fit(job.member, value))
+        elif job.candidate not in self._fits and not job.stopgap:
             # The winners are chosen again without it.
             job.candidate.failure, self._decision = value, None
         if self._report and time.monotonic() - self._reported > _REPORT_EVERY:

@@ -20,6 +20,8 @@ _NEWCOMER = 0.12
 """How far behind the leader an untried neighbour is expected to be."""
 _CLOSE, _FAR = 0.01, 0.05
 """Errors within the first share are always equal, and beyond the second never."""
+_CLEAR = 2.6
+"""Standard errors. On noise a candidate is usually behind guessing, which makes up for picking the best of many."""
 _MOST_RECIPES = 4
 _LEAST_SHARE = 0.08
 
@@ -49,7 +51,7 @@ class Candidate:
         """The share of its error that several starts would cancel. A trial is one start, and so undersells it."""
         held = sum(self.sums) / sum(len(trial.misses) for trial in self.trials)
         own = sum(trial.training_error for trial in self.trials) / self.depth
-        return self.recipe.fickleness * (1 - own / held) ** 2 if own < held else 0.0
+        return self.recipe.fickleness * (1 - own / held) ** 3 if own < held else 0.0
 
     def record(self, trial: Trial | Failure) -> None:
         self.busy = False
@@ -157,9 +159,10 @@ class Race:
 
 
 def _leads(losses: Array, guessed: Array) -> bool:
-    """By more than the best of many candidates would by chance."""
+    """By more than chance. On a handful of rows that test misses even a close fit, so such a fit counts too."""
     lead = guessed - losses
-    clear = lead.mean() * math.sqrt(len(lead)) > 3 * lead.std()
+    # The mean of the other folds is itself a little off, by about one row's worth of error.
+    clear = lead.sum() > max(_CLEAR * lead.std() * math.sqrt(len(lead)), 4 * guessed.mean())
     return bool(clear or (len(lead) >= 15 and losses.mean() < 0.4 * guessed.mean()))
 
 

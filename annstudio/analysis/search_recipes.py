@@ -12,7 +12,7 @@ from annstudio.networks.multilayer.committee_members import Member, logarithm_of
 from annstudio.numerics.trainers import Adam, Br, Lbfgs
 
 _BR = Br(min_gradient=1e-10, warm_up=10, mu_decrease=0.5, mu_increase=2, by_evidence=True)
-_EPOCHS = {"br": (50, 150), "lbfgs": (60, 800), "adam": (1, 500)}
+_EPOCHS = {"br": (50, 150), "lbfgs": (60, 800), "adam": (1, 600)}
 """The fewest that are worth running, and the most that pay."""
 _LAST_RATE = 0.03
 """Adam's rate in its last epoch, as a share of the first."""
@@ -33,8 +33,12 @@ class Designed:
         return _named(network(self.key).title, self.logarithms)
 
     def member(self, problem: Problem, effort: float) -> Member:
-        # Growing compares every row with every other.
-        settings = {"design": "kmeans"} if self.key == "rbf" and problem.rows > _MOST_ROWS_TO_GROW else {}
+        settings: dict[str, str] = {}
+        if self.key == "rbf" and problem.rows > _MOST_ROWS_TO_GROW:
+            settings["design"] = "kmeans"
+        if self.key == "gmdh":
+            # A polynomial of higher degree can pass every fold, and still be wild on one new row in a thousand.
+            settings["epochs"] = "2"
         return Member(network=network(self.key, **settings), logarithms=self.logarithms)
 
     def neighbours(self) -> list["Recipe"]:
@@ -65,8 +69,8 @@ class Layered:
 
     @property
     def fickleness(self) -> float:
-        """The share of its error that averaging its starts typically removes, where it can fit its rows exactly."""
-        return 0.35 if self.method == "br" else 0.15
+        """The share of its error that more starts and all the rows typically remove, where it fits its rows exactly."""
+        return 0.5 if self.method == "br" else 0.15
 
     def epoch_effort(self, problem: Problem) -> float:
         layers = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads)
@@ -157,7 +161,9 @@ def opening(problem: Problem, sampled: bool) -> list[Recipe]:
             Designed("rbf"),
             Designed("gmdh"),
         ]
-    recipes = [Designed("linear"), *(one for one in recipes if isinstance(one, Layered) or not sampled)]
+    if sampled:
+        recipes = [Layered("adam", (64, 32), strength=0.1), *(one for one in recipes if isinstance(one, Layered))]
+    recipes = [Designed("linear"), *recipes]
     if not is_skewed(problem):
         return recipes
     return [recipes[0], *(replace(one, logarithms=True) for one in (*recipes[1:], recipes[0])), recipes[2]]
