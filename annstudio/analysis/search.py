@@ -35,7 +35,7 @@ _RACING, _RACING_ON_A_SAMPLE = 0.55, 0.4
 """The share of the time that goes to trials."""
 _GRACE = 1.06
 """Fits that are under way may finish until this share of the budget."""
-_MOST_MEMBERS = 16
+_MOST_MEMBERS = 24
 _FIRST_INTERIM = 1.2
 """Seconds until the leader is first trained on all rows. After that, the wait doubles."""
 _TICK, _REPORT_EVERY = 0.1, 0.3
@@ -165,7 +165,7 @@ class _Search:
     def _left(self, until: float = 1.0) -> float:
         return (until - self._used()) * self._budget
 
-    def _enter(self, recipes: Iterable[Recipe]) -> None:
+    def _enter(self, recipes: Iterable[Recipe], variations: bool = False) -> None:
         """Those that are new, and that can be trained in time, both in a trial and on all rows."""
         for recipe in recipes:
             if recipe in self._race.candidates:
@@ -175,10 +175,11 @@ class _Search:
                 or recipe.least_effort(self._problem) > 0.3 * self._budget
             ):
                 continue
-            self._race.candidates[recipe] = Candidate(recipe, recipe.member(self._tried_on, self._effort).learner)
+            network = recipe.member(self._tried_on, self._effort).learner
+            self._race.candidates[recipe] = Candidate(recipe, network, variations)
 
     def _try_candidates(self) -> None:
-        race, first, openers = self._race, self._used(), set(self._race.candidates.values())
+        race, first = self._race, self._used()
         span = (_RACING_ON_A_SAMPLE if self._sampled else _RACING) * (1 - first)
         self._start_fit(race.candidates[_FALLBACK], self._effort)
         next_interim = _FIRST_INTERIM
@@ -188,7 +189,7 @@ class _Search:
                 if (spent := done * span * self._budget) > next_interim and (gaps := race.gaps()):
                     next_interim = 2 * spent
                     self._start_interim(next(iter(gaps)))
-                elif (untried := race.untried()) in openers and (done < 0.65 or len(race.gaps()) < 3) and untried:
+                elif (untried := race.untried()) and not untried.variation and (done < 0.65 or len(race.gaps()) < 3):
                     self._start_trial(untried)
                 elif candidate := race.most_promising(newcomers=done < 0.75):
                     self._start_trial(candidate)
@@ -199,7 +200,7 @@ class _Search:
             if self._collect(msg("Trying networks…")):
                 for leader in race.leaders()[:2]:
                     turned = [replace(leader.recipe, logarithms=not leader.recipe.logarithms)] if self._skewed else []
-                    self._enter([*turned, *leader.recipe.neighbours()])
+                    self._enter([*turned, *leader.recipe.neighbours()], variations=True)
 
     def _start_trial(self, candidate: Candidate) -> None:
         candidate.busy = True

@@ -73,7 +73,7 @@ def conclude(experiment: Experiment, race: Race, decision: Decision | None, fits
         for one, share in shares.items()
         for fit in sound[one]
     ]
-    best = alone = _result(experiment, sound[single][:1])
+    best = alone = _result(experiment, [_typical(race, sound[single])])
     notes = {single: msg("The best single network.")}
     if decision and len(seated) > 1 and (list(shares) != [single] or _disagree(race, seated, decision.error)):
         best = _result(experiment, seated)
@@ -92,8 +92,19 @@ def conclude(experiment: Experiment, race: Race, decision: Decision | None, fits
 
 
 def _without_bad_starts(fits: Sequence[Fit]) -> list[Fit]:
-    least = min(fit.error for fit in fits)
-    return sorted((fit for fit in fits if fit.error <= WORST_AVERAGED * least), key=lambda fit: fit.member.seed)
+    """Judged against the middle one: the start with the least training error may be the one that overfits."""
+    usual = sorted(fit.error for fit in fits)[(len(fits) - 1) // 2]
+    return sorted((fit for fit in fits if fit.error <= WORST_AVERAGED * usual), key=lambda fit: fit.member.seed)
+
+
+def _typical(race: Race, starts: Sequence[Fit]) -> Fit:
+    """The first start that agrees with the others between the training rows, where a wild one gives itself away."""
+    problem = race.folds.problem
+    x = starts[0].member.view(problem).train.x
+    between = x[np.random.default_rng(0).integers(len(x), size=(2, 500))].mean(axis=0)
+    outputs = np.array([fit.outcome.network.respond(fit.outcome.weights, problem.heads, between) for fit in starts])
+    distances = np.square(outputs - outputs.mean(axis=0)).sum(axis=(1, 2))
+    return starts[int(np.argmax(distances <= 1.3 * distances.min()))]
 
 
 def _disagree(race: Race, starts: Sequence[Fit], error: float) -> bool:

@@ -22,8 +22,8 @@ _CLOSE, _FAR = 0.01, 0.05
 """Errors within the first share are always equal, and beyond the second never."""
 _CLEAR = 2.6
 """Standard errors. On noise a candidate is usually behind guessing, which makes up for picking the best of many."""
-_MOST_RECIPES = 4
-_LEAST_SHARE = 0.08
+_MOST_RECIPES = 5
+_LEAST_SHARE = 0.06
 
 
 @dataclass(eq=False)
@@ -31,6 +31,8 @@ class Candidate:
     recipe: Recipe
     network: Network
     """As it is tried."""
+    variation: bool = False
+    """Whether it joined as a leader's neighbour."""
     trials: list[Trial] = field(default_factory=list)
     """One for each fold so far, in their order."""
     sums: list[float] = field(default_factory=list)
@@ -145,7 +147,9 @@ class Race:
         if learnt and len(able) > 1:
             stacked = np.array([misses[one] for one in able])
             cancelled = np.array([one.averaged_away for one in able])
-            mix = best_mix(stacked, cancelled)
+            # Among many variations some lead by luck, so they start one standard error behind.
+            handicaps = np.sqrt([1 + one.variation * self._margin(depth) / _LUCK for one in able])
+            mix = best_mix(stacked * handicaps[:, None, None], cancelled)
             mixed = np.square(np.tensordot(mix, stacked, 1)).sum(axis=1)
             mixed -= (mix**2 * cancelled) @ np.array([losses[one] for one in able])
             if not self._equals(losses[single], mixed):

@@ -70,7 +70,7 @@ class Layered:
     @property
     def fickleness(self) -> float:
         """The share of its error that more starts and all the rows typically remove, where it fits its rows exactly."""
-        return 0.5 if self.method == "br" else 0.15
+        return 0.45 if self.method == "br" else 0.15
 
     def epoch_effort(self, problem: Problem) -> float:
         layers = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads)
@@ -153,6 +153,7 @@ def opening(problem: Problem, sampled: bool) -> list[Recipe]:
             Layered("br", (units * 3 // 5,) * 2),
             Layered("br", (units,), relevance=True),
             Layered("adam", (64, 64), "poslin", 0.02),
+            Layered("br", (units,), "logsig", relevance=True),
             Layered("br", (5,), relevance=problem.inputs > 1),
             averaging,
             Layered("lbfgs", (wide,), strength=1),
