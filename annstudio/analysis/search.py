@@ -171,7 +171,8 @@ class _Search:
             if recipe in self._race.candidates:
                 continue
             if isinstance(recipe, Layered) and (
-                recipe.least_effort(self._tried_on) > max(1.2 * self._effort, 0.03)
+                recipe.too_flexible(self._tried_on)
+                or recipe.least_effort(self._tried_on) > max(1.2 * self._effort, 0.03)
                 or recipe.least_effort(self._problem) > 0.3 * self._budget
             ):
                 continue

@@ -17,6 +17,7 @@ _EPOCHS = {"br": (50, 150), "lbfgs": (60, 800), "adam": (1, 600)}
 _LAST_RATE = 0.03
 """Adam's rate in its last epoch, as a share of the first."""
 _MOST_LAYERS = 5
+_FEW_ROWS = 300
 _MOST_ROWS_TO_GROW = 200
 
 
@@ -78,6 +79,12 @@ class Layered:
         return epoch_effort(layers, self._trainer(problem.rows, 1), problem.rows) * (
             0.7 if self.method == "adam" else 1
         )
+
+    def too_flexible(self, problem: Problem) -> bool:
+        """On few rows, `br` lets a deep or very wide network fit the noise, and the folds may not show it."""
+        weights = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads).count
+        large = len(self.hidden) > 1 or (self.hidden[0] > 8 and weights > problem.rows)
+        return self.method == "br" and large and problem.rows < _FEW_ROWS
 
     def least_effort(self, problem: Problem) -> float:
         return _EPOCHS[self.method][0] * self.epoch_effort(problem)

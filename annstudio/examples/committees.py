@@ -27,12 +27,12 @@ EXAMPLES = [
         msg("Committee: errors that cancel"),
         msg(
             "Eight networks each fit some of the noise, in their own way. Their average is better than they are: "
-            "see the Members page. The second run is the first member alone."
+            "see the Members page. The first run is one member alone."
         ),
         [
-            ExampleRun(_WAVE, Committee.of(Member(network=_ONE, seed=seed) for seed in range(8))),
             ExampleRun(_WAVE, _ONE),
+            ExampleRun(_WAVE, Committee.of(Member(network=_ONE, seed=seed) for seed in range(8))),
         ],
-        pace=2,
+        pace=8,
     )
 ]

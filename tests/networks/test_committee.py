@@ -92,7 +92,7 @@ def test_mistakes_are_explained(table, members, reason):
 
 
 def test_in_the_example_the_average_beats_its_typical_member():
-    together, alone = example("committee").train()
+    alone, together = example("committee").train()
     assert together.epochs == 8
     assert together.scores["test"]["z"]["rmse"] < alone.scores["test"]["z"]["rmse"]
     [page] = [page for page in together.pages({}) if str(page.title) == "Members"]
