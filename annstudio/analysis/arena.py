@@ -13,7 +13,7 @@ from annstudio.core.table import Table, blanks
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.coding import CategoryCode, Coding
 from annstudio.data.dataset import Dataset, Plan
-from annstudio.data.partition import _copies
+from annstudio.data.partition import copy_groups
 from annstudio.data.series.dataset import SeriesDataset
 from annstudio.data.series.regular import regular
 from annstudio.data.setup import Setup
@@ -129,7 +129,9 @@ def arena_for(leader: Network, contenders: Sequence[Contender], table: Table, se
     else:
         parts = [part for name, part in data.parts.items() if name != "test" and part.table is table]
         rows = np.sort(np.concatenate([part.rows for part in parts]))
-        groups = fingerprints(table, [divider], rows) if divider else _copies(table, data.roles, Plan(classes), rows)
+        groups = (
+            fingerprints(table, [divider], rows) if divider else copy_groups(table, data.roles, Plan(classes), rows)
+        )
     tested = len(data.parts["test"].rows) if "test" in data.parts and data.parts["test"].table is table else 0
     few = (len(rows) if divider else distinct(groups)) + tested < FEWEST_TO_SPLIT
     validation = _validation(design, leader, setup, bool(classes), few)

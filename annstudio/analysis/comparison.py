@@ -25,8 +25,8 @@ from annstudio.core.text import Message, Text, counted, msg
 from annstudio.data.convert import as_table
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network
+from annstudio.training.arguments import network_given, setup_given
 from annstudio.training.assessment import Verdict
-from annstudio.training.experiment import _held_out, _names, _network
 
 __all__ = ["Comparison", "Design", "compare", "run_comparison", "sweep_values", "sweepable"]
 
@@ -119,20 +119,12 @@ def compare(
     if not isinstance(sweep := sweep or {}, Mapping):
         raise SettingError(msg('sweep maps settings to their values, as in sweep={"hidden": [2, 4, 8]}.'))
     comparison = Comparison(
-        tuple(map(_network, several)),
+        tuple(map(network_given, several)),
         {name: _as_text(name, values) for name, values in sweep.items()},
         Design(validation=validation, folds=folds, seeds=seeds),
     )
-    setup = Setup(
-        targets=_names(targets),
-        inputs=_names(inputs),
-        task=task,
-        scaling=scaling,
-        seed=seed or 0,
-        split=split,
-        split_by=split_by,
-        fill=fill,
-        **_held_out("test", test),
+    setup = setup_given(
+        targets, inputs, seed, test, task=task, scaling=scaling, split=split, split_by=split_by, fill=fill
     )
     return run_comparison(comparison, as_table(table), setup, None, scheduler, workers)
 

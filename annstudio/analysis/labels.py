@@ -11,6 +11,9 @@ def labels_of(contenders: Sequence[Contender], brief: bool = False) -> list[Text
 
     Brief labels give the settings' values without their names.
     """
+    names = [one.name for one in contenders]
+    if len(set(map(str, names))) == len(names):
+        return names
     settings = [{**one.network.as_text(), **one.data} if one.network else {} for one in contenders]
     seen: dict[tuple[str, str], set[str]] = {}
     for one, own in zip(contenders, settings, strict=True):

@@ -24,7 +24,8 @@ from annstudio.data.dataset import Samples
 from annstudio.data.setup import Setup
 from annstudio.networks.multilayer.bp import Bp
 from annstudio.networks.multilayer.committee_members import Member
-from annstudio.training.experiment import Experiment, _held_out, _names
+from annstudio.training.arguments import setup_given
+from annstudio.training.experiment import Experiment
 from annstudio.training.run import Run
 
 _FEWEST_ROWS = 10
@@ -61,16 +62,8 @@ def search(
 
     `train(found.best.requested, table)`, with the same data choices and seed, trains the winner again.
     """
-    setup = Setup(
-        targets=_names(targets),
-        inputs=_names(inputs),
-        task=task,
-        scaling=scaling,
-        seed=0 if seed is None else seed,
-        split=split,
-        split_by=split_by,
-        fill=fill,
-        **_held_out("test", test),
+    setup = setup_given(
+        targets, inputs, seed, test, task=task, scaling=scaling, split=split, split_by=split_by, fill=fill
     )
     return run_search(as_table(table), setup, seconds, scheduler=scheduler)
 

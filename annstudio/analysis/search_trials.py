@@ -13,7 +13,7 @@ from annstudio.core.text import msg
 from annstudio.data.dataset import Dataset, Problem, Samples
 from annstudio.data.setup import Setup
 from annstudio.data.split import distinct, fingerprints, stated_parts
-from annstudio.networks.multilayer.bp_trials import _folds
+from annstudio.networks.multilayer.bp_trials import folds_of
 from annstudio.networks.multilayer.committee_members import Member
 from annstudio.training.run import DIVERGED, Outcome, Run
 
@@ -48,7 +48,7 @@ class Folds:
                 )
         if setup.split == "order":
             return cls(problem, np.arange(problem.rows) * count // problem.rows)
-        return cls(problem, _folds(problem, count, rng))
+        return cls(problem, folds_of(problem, count, rng))
 
     @property
     def count(self) -> int:

@@ -1,18 +1,15 @@
 """Compare networks, or the values of one or two settings, on identical folds."""
 
 import argparse
-import sys
-import time
 
 from annstudio.analysis.comparison import Comparison, Design, run_comparison, sweep_values
 from annstudio.analysis.standings import Standings
+from annstudio.cli.choices import chosen_setup, declare_choices, declare_settings
+from annstudio.cli.progress import showing_trials
 from annstudio.cli.shared import assignments, declare_data, print_json, print_table, read_data, tell
-from annstudio.cli.train import _setup
-from annstudio.core.progress import watched_by
 from annstudio.core.settings import declared
 from annstudio.core.table import is_text
-from annstudio.core.text import Message, number
-from annstudio.data.setup import Setup
+from annstudio.core.text import number
 from annstudio.files.csv_file import save_csv
 from annstudio.files.writing import require_writable
 from annstudio.networks import kind_of
@@ -22,17 +19,15 @@ from annstudio.networks.base import Network
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("keys", metavar="KEY[,KEY...]", help="the kinds of network, such as bp or bp,rbf,grnn")
     declare_data(parser)
-    parser.add_argument("--target", action="append", metavar="COL", help="a column to predict (default: the last)")
-    parser.add_argument("--input", action="append", metavar="COL", help="a column to predict from (default: the rest)")
+    # Here --validation names the folds, and not a share of the rows.
+    declare_choices(parser, without=["validation"])
     parser.add_argument(
         "--sweep", action="append", default=[], metavar="NAME=VALUES", help="such as hidden=2:11 or trainer=lm,gdx"
     )
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the networks that have it"
     )
-    for name, about in (declared(Setup) | declared(Design)).items():
-        choices = f" ({', '.join(about.choices)})" if about.choices else ""
-        parser.add_argument(f"--{name.replace('_', '-')}", help=f"{about.help}{choices}".replace("%", "%%"))
+    declare_settings(parser, declared(Design))
     parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: this computer)")
     parser.add_argument("--workers", type=int, metavar="N", help="how many trials run at once (default: all cores)")
     parser.add_argument("-o", "--output", metavar="TABLE.csv", help="save the table")
@@ -49,9 +44,8 @@ def run(arguments: argparse.Namespace) -> None:
         require_writable(arguments.output, keep=filter(None, [arguments.data, arguments.test]))
     table = read_data(arguments)
     tell(table.messages)
-    # Here --validation names the folds, and not a share of the rows.
-    setup = _setup(argparse.Namespace(**vars(arguments) | {"validation": None}))
-    with _Progress() as progress, watched_by(progress.show):
+    setup = chosen_setup(arguments)
+    with showing_trials():
         standings = run_comparison(comparison, table, setup, None, arguments.scheduler, arguments.workers)
     if arguments.output:
         save_csv(standings.board, arguments.output)
@@ -90,22 +84,3 @@ def _networks(keys: str, settings: dict[str, str]) -> tuple[Network, ...]:
         one.changed({name: text for name, text in settings.items() if one in (owners[name] or networks)})
         for one in networks
     )
-
-
-class _Progress:
-    """One line that rewrites itself on a terminal; elsewhere, a line every few seconds."""
-
-    def __enter__(self) -> "_Progress":
-        self._live, self._width = sys.stderr.isatty(), 0
-        self._interval = 0.1 if self._live else 5.0
-        self._due = time.monotonic() + self._interval
-        return self
-
-    def show(self, doing: Message | None, _: float | None) -> None:
-        if doing and (now := time.monotonic()) >= self._due:
-            self._due, self._width = now + self._interval, max(self._width, len(str(doing)))
-            print(str(doing).ljust(self._width), end="\r" if self._live else "\n", file=sys.stderr)
-
-    def __exit__(self, *_: object) -> None:
-        if self._live:
-            print(" " * self._width, end="\r", file=sys.stderr)

@@ -67,7 +67,7 @@ def part_masks(table: Table, setup: Setup, roles: Roles, plan: Plan, usable: Arr
     if shares and rows.size:
         column = table.require(setup.split_by) if setup.split_by else None
         by_column = column is not None and stated_parts(table, column) is None
-        groups = fingerprints(table, [column], rows) if column and by_column else _copies(table, roles, plan, rows)
+        groups = fingerprints(table, [column], rows) if column and by_column else copy_groups(table, roles, plan, rows)
         enough = (len(rows) if by_column else distinct(groups)) >= FEWEST_TO_SPLIT
         total = len(rows) + held.sum()
         usual = min(DEFAULT_SHARE, spare * len(rows) / total / 3) * enough
@@ -89,7 +89,7 @@ def _strata(table: Table, setup: Setup, roles: Roles, plan: Plan, rows: Indices)
     return table.labels(next(iter(plan.classes)))[0][rows] if plan.classes else np.zeros_like(rows)
 
 
-def _copies(table: Table, roles: Roles, plan: Plan, rows: Indices) -> Array:
+def copy_groups(table: Table, roles: Roles, plan: Plan, rows: Indices) -> Array:
     """A number for each row, equal where rows must stay in one part."""
     by_inputs = fingerprints(table, roles.inputs, rows)
     # Held out alone, all the rows of one class would leave the same inputs teaching only the other classes.

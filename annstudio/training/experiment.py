@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,8 @@ from annstudio.data.dataset import Dataset, Plan, Problem, Samples, fitted_alike
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.data.split import row_mask
-from annstudio.networks import kind_of, kinds
 from annstudio.networks.base import Network
+from annstudio.training.arguments import network_given, setup_given
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome, Run, Watch
@@ -140,51 +139,13 @@ def train(
     `test` and `validation` are each a share of all rows, a row mask or a second table.
     `start` is a model to train further, or named arrays of weights.
     """
-    setup = Setup(
-        targets=_names(targets),
-        inputs=_names(inputs),
-        task=task,
-        scaling=scaling,
-        seed=0 if seed is None else seed,
-        split=split,
-        split_by=split_by,
-        fill=fill,
-        **_held_out("test", test),
-        **_held_out("validation", validation),
+    setup = setup_given(
+        targets, inputs, seed, test, validation, task=task, scaling=scaling, split=split, split_by=split_by, fill=fill
     )
-    experiment = Experiment(_network(network), as_table(table), setup, start)
+    experiment = Experiment(network_given(network), as_table(table), setup, start)
     for caution in experiment.cautions:
         warnings.warn(str(caution), stacklevel=2)
     return experiment.train()
-
-
-def _network(given: Any) -> Network:
-    if isinstance(given, str):
-        return kind_of(given)()
-    if isinstance(given, type) and given in kinds().values():
-        return given()
-    if not isinstance(given, Network):
-        raise SettingError(msg('Give the network first and the table second, as in train(network("bp"), table).'))
-    return given
-
-
-def _names(given: Any) -> tuple[str, ...] | None:
-    if given is None:
-        return None
-    return tuple(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
-
-
-def _held_out(part: str, given: Any) -> dict[str, Any]:
-    if given is None or isinstance(given, Real | str):
-        return {part: 0 if given is False else given}
-    # A pandas Series has items too, but it is one column, and so a mask.
-    if hasattr(given, "items") and getattr(given, "ndim", 2) == 2:
-        if not (table := as_table(given)).rows:
-            raise DataError(msg("The table given as {part} has no rows. To hold none out, give 0.", part=part))
-        return {f"{part}_rows": table}
-    cells = np.asarray(given, dtype=None if hasattr(given, "dtype") else object)
-    truths = cells.dtype == object and set(map(type, cells.flat)) <= {bool, np.bool_}
-    return {f"{part}_rows": cells.astype(bool) if truths else cells.copy()}
 
 
 def _starting_weights(network: Network, start: Start) -> Weights | None:

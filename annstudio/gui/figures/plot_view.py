@@ -45,7 +45,8 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if names := self.about.names:
-            return [_shortened(str(names[int(value)]), 14) if 0 <= value < len(names) else "" for value in values]
+            most = 14 if self.orientation == "bottom" else 24
+            return [_shortened(str(names[int(value)]), most) if 0 <= value < len(names) else "" for value in values]
         if self.about.log:
             return [
                 "10" + f"{value:.0f}".translate(_SUPERSCRIPTS)

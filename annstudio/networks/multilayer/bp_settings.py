@@ -1,6 +1,7 @@
 """The settings of a BP network."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from annstudio.core.settings import Option, Settings, setting
 from annstudio.core.text import msg
@@ -9,6 +10,16 @@ from annstudio.networks.multilayer.bp_reduce import AllInputs, Factors, Pca
 from annstudio.networks.multilayer.bp_resize import FixedSize, Growing, Pruning
 from annstudio.numerics.trainers import AnyTrainer, Local
 from annstudio.numerics.transfer import TRAINABLE
+
+
+def keep_setting() -> Any:
+    return setting(
+        None,
+        msg("Starts kept"),
+        msg("Their average is one wider network, and usually more accurate. Automatic: the best, if you set the size."),
+        choices={"best": msg("the best"), "average": msg("the average")},
+        advanced=True,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,13 +56,7 @@ class BpSettings(Settings):
         advanced=True,
         telling=True,
     )
-    keep: str | None = setting(
-        None,
-        msg("Starts kept"),
-        msg("Their average is one wider network, and usually more accurate. Automatic: the best, if you set the size."),
-        choices={"best": msg("the best"), "average": msg("the average")},
-        advanced=True,
-    )
+    keep: str | None = keep_setting()
     output: str | None = setting(
         None,
         msg("Output function"),

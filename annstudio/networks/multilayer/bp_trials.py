@@ -26,7 +26,7 @@ class Trials:
         """`share` is how many fits on all rows each candidate may cost. Below one, a sample stands in for the rows."""
         self._problem, self._fit, self._epochs = problem, planning.fit, epochs
         folds = 10 if problem.rows < 60 else 5
-        fold_of = _folds(problem, folds, planning.rng)
+        fold_of = folds_of(problem, folds, planning.rng)
         order = planning.rng.permutation(problem.rows)
         most = max(_FEWEST_ROWS, int(share * problem.rows))
         self._splits = [
@@ -65,7 +65,7 @@ class Trials:
         return trial.respond(weights, heads, rows.x[held]) - rows.t[held]
 
 
-def _folds(problem: Problem, folds: int, rng: np.random.Generator) -> Indices:
+def folds_of(problem: Problem, folds: int, rng: np.random.Generator) -> Indices:
     """Each row's fold, with the classes dealt out evenly."""
     marks = np.einsum("ij,j->i", problem.train.x, rng.standard_normal(problem.inputs))
     # Copies of a row share a fold, or memorising would score well. Where copies are the rule, it is the right answer.

@@ -20,6 +20,7 @@ from annstudio.networks.base import Planning, Scene, Schedule, epochs_setting, g
 from annstudio.networks.multilayer.bp import Auto
 from annstudio.networks.multilayer.bp_auto import WORST_AVERAGED
 from annstudio.networks.multilayer.bp_effort import affordable, allowance
+from annstudio.networks.multilayer.bp_settings import keep_setting
 from annstudio.networks.series.base import SeriesNetwork, as_series, windows
 from annstudio.networks.series.elman_windows import MOST_WINDOWS, Reading, drifts, swings_grow
 from annstudio.networks.series.narx_lags import Logarithms
@@ -67,14 +68,7 @@ class Elman(SeriesNetwork):
         advanced=True,
         telling=True,
     )
-    keep: str | None = setting(
-        None,
-        msg("Of the starts, keep"),
-        msg("Their average is one wider network, and usually more accurate. Automatic: the best, if you set the size."),
-        choices={"best": msg("the best"), "average": msg("the average")},
-        advanced=True,
-        telling=True,
-    )
+    keep: str | None = keep_setting()
     decay: float | None = setting(
         None,
         msg("Weight decay"),

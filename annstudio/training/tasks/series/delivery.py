@@ -56,6 +56,7 @@ def _reach(test: Backtest, target: int) -> Array:
     return typical * np.maximum(np.quantile(ratios, COVERAGE) if ratios.size else 0, student)
 
 
+@np.errstate(over="ignore")
 def _tested_level(test: Backtest) -> Array:
     known = np.isfinite(test.actual[:, :, 0])
     return np.sqrt(np.square(test.actual[known]).sum(axis=0) / max(known.sum(), 1))
