@@ -25,8 +25,10 @@ from annstudio.core.figures import (
 )
 from annstudio.core.text import Text, msg, number
 
-_MOST_ROWS = 18
+_MOST_ROWS = 8
 _MOST_COLOURS = 10
+_KEY_CHARACTERS = 110
+"""A longer key would squeeze the plot above it flat."""
 _MOST_CURVES = 30
 _MOST_WRITTEN = 60
 _WIDE = 30
@@ -113,9 +115,12 @@ def _learning_curves(standings: Standings) -> Figure:
         return _WAITING
     if not (best := _ranked([one for one in networks if len(one.curve) > 1])[:_MOST_CURVES]):
         return Notice(msg("These networks are designed in one step, so they have no learning curves."))
-    labels, named = _labels(standings), [one for one in networks if one in best[:_MOST_COLOURS]]
+    labels = _labels(standings)
+    lengths_so_far = np.cumsum([min(len(str(labels[one])), 30) for one in best[:_MOST_COLOURS]])
+    coloured = int(np.sum(lengths_so_far <= _KEY_CHARACTERS))
+    named = [one for one in networks if one in best[:coloured]]
     lengths = np.array([one.curve[-1, 0] for one in best])
-    layers = [Curve(one.curve[:, 0], one.curve[:, 1], "faint", style="faint") for one in best[_MOST_COLOURS:]]
+    layers = [Curve(one.curve[:, 0], one.curve[:, 1], "faint", style="faint") for one in best[coloured:]]
     layers += [Curve(one.curve[:, 0], one.curve[:, 1], colour, labels[one]) for colour, one in enumerate(named)]
     mixed = len({type(one.network) for one in best}) > 1
     return Plot(

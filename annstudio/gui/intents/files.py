@@ -61,8 +61,14 @@ class Files(QObject):
         else:
             state.unstored.add(table)
         self._running.stop()
-        # An example's settings suit its own table; a user's own are likely wanted again.
-        self._preparing.use(table, Setup(), type(state.network)() if state.shown and state.shown.watch else None)
+        # An example's settings, or those that a search found, suit their own table. A user's own are wanted again.
+        shown = state.shown
+        borrowed = (
+            shown
+            and shown.network == state.network
+            and (shown.watch or (shown.result and shown.origin and not shown.start))
+        )
+        self._preparing.use(table, Setup(), type(state.network)() if borrowed else None)
         # A network opened from a file stays at hand, to predict this table or to train further on it.
         self._running.show(state.shown if state.shown and state.shown.table is None else None)
         state.show_tab(Tab.DATA)
