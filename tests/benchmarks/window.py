@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -98,15 +99,19 @@ def long_file(window, folder):
 
     path = folder / "long.csv"
     pd.DataFrame(dict(table_of(1_000_000, 19))).round(5).to_csv(path, index=False)
-    began = time.perf_counter()
-    pd.read_csv(path)
-    theirs = time.perf_counter() - began
+    pairs = [
+        [timeit(lambda read=read: read(path), number=1) for read in (pd.read_csv, ann.read_table)] for _ in range(6)
+    ]
+    theirs, ours = np.median(pairs[1:], axis=0)
+    print(f"1,000,000 x 20 CSV: read in {ours:.2f} s, {ours / theirs:.2f}x pandas")
     script = "import sys, annstudio as ann; ann.read_table(sys.argv[1]); print(open('/proc/self/status').read())"
     status = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True).stdout
     peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 160e6
     window.session.files.open(path)
     seconds, late = until(lambda: window.session.table.rows == 1_000_000)
-    print(f"1,000,000 x 20 CSV: open in {seconds:.2f} s, {seconds / theirs:.2f}x pandas; {peak:.1f}x the memory")
+    print(
+        f"  in the window: {seconds:.2f} s, {seconds / theirs:.2f}x pandas; at most {peak:.1f}x the numbers in memory"
+    )
     print(f"  while reading: {lateness(late)}")
     print(f"  while summarising and checking: {lateness(until(idle)[1])}")
     view, began = window.bench.data.cells, time.perf_counter()

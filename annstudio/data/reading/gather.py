@@ -26,15 +26,16 @@ class Pile:
     """The cells of one column so far. Each is either a number or the position of its text among `words`."""
 
     words: dict[str, int] = field(default_factory=dict)
-    parts: list[tuple[int, Array | None, Array | None]] = field(default_factory=list)
-    """A count, numbers (NaN for a text) and positions (-1 for a number). Either is None if there are none."""
+    _count: int = 0
+    _numbers: bytearray = field(default_factory=bytearray)
+    """NaN for a text. It grows in place, which spares a second copy of the whole table at the end."""
+    _rows: list[Array] = field(default_factory=lambda: [np.empty(0, np.int32)])
+    _codes: list[Array] = field(default_factory=lambda: [np.empty(0, np.int32)])
 
     def add_cells(self, cells: Sequence[Cell], numeric: bool, decimal: str | None) -> None:
         words = self.words
         if not numeric and float not in set(map(type, cells)):
-            self.parts.append(
-                (len(cells), None, np.array([words.setdefault(str(x), len(words)) for x in cells], np.int32))
-            )
+            self._add(len(cells), None, np.array([words.setdefault(str(x), len(words)) for x in cells], np.int32))
             return
         numbers = [(plain_number(x, decimal) if numeric else None) if isinstance(x, str) else x for x in cells]
         values = np.array(numbers, np.float64)
@@ -43,30 +44,35 @@ class Pile:
             values[others] = np.nan
             codes = np.full(len(cells), -1, np.int32)
             codes[others] = [words.setdefault(str(cells[at]), len(words)) for at in others.tolist()]
-        self.parts.append((len(cells), values, codes))
+        self._add(len(cells), values, codes)
 
     def add_column(self, column: Array | Coded) -> None:
         if isinstance(column, Coded):
             words = self.words
             positions = np.array([words.setdefault(word, len(words)) for word in column.words], np.int32)
-            self.parts.append((len(column.codes), None, positions[column.codes]))
+            self._add(len(column.codes), None, positions[column.codes])
         else:
-            self.parts.append((len(column), column, None))
+            self._add(len(column), np.ascontiguousarray(column, np.float64), None)
 
     def joined(self) -> tuple[Array | None, Array, Array]:
-        """The numbers, the rows that hold text, and its positions. Empties the pile, to keep memory low."""
-        parts, self.parts = self.parts, []
-        stored = any(values is not None for _, values, _ in parts)
-        numbers = np.empty(sum(count for count, _, _ in parts)) if stored else None
-        rows, codes, start = [np.empty(0, np.int32)], [np.empty(0, np.int32)], 0
-        for count, values, positions in parts:
-            if numbers is not None:
-                numbers[start : start + count] = np.nan if values is None else values
-            if positions is not None:
-                rows.append((start + np.flatnonzero(positions >= 0)).astype(np.int32))
-                codes.append(positions[positions >= 0])
-            start += count
-        return numbers, np.concatenate(rows), np.concatenate(codes)
+        """The numbers, the rows that hold text, and its positions."""
+        if self._numbers:
+            self._pad()
+        numbers = np.frombuffer(self._numbers) if self._numbers else None
+        return numbers, np.concatenate(self._rows), np.concatenate(self._codes)
+
+    def _add(self, count: int, values: Array | None, positions: Array | None) -> None:
+        """`positions` has -1 for a number. Either array is None if there is nothing of its sort."""
+        if values is not None:
+            self._pad()
+            self._numbers += values.data
+        if positions is not None:
+            self._rows.append((self._count + np.flatnonzero(positions >= 0)).astype(np.int32))
+            self._codes.append(positions[positions >= 0])
+        self._count += count
+
+    def _pad(self) -> None:
+        self._numbers += np.full(self._count - len(self._numbers) // 8, np.nan).data
 
 
 class Gatherer:

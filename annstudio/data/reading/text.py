@@ -5,6 +5,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import BinaryIO, TextIO
 
 from annstudio.core.errors import DataError, SettingError, TooLargeError
@@ -38,6 +39,8 @@ class TextGrid(Grid):
         self._taken = 0
         """How many lines were handed over."""
         self._characters = 0
+        self._parser = ThreadPoolExecutor(1)
+        self._ahead: tuple[str, str, Future[Block | None]] | None = None
         self._queue(self._read(_HEAD_CHARACTERS).removeprefix("\ufeff"))
         while len(self._waiting) < 8 and (more := self._read(_HEAD_CHARACTERS)):
             self._queue(more)
@@ -62,18 +65,31 @@ class TextGrid(Grid):
         return 0.9 * self._size / self._line_bytes if self._line_bytes else 0
 
     def block(self, plan: Plan) -> Block | None:
+        """While one block is parsed on another thread, the next is read and the last is stored."""
         if self._waiting or not self.separator.isascii():
             return None
-        wanted = max(_BLOCK_CHARACTERS, 1000 * len(plan.numeric))
-        text, tail = self._read(wanted), ""
-        if len(text) < wanted:
-            # Totals and footnotes are looked for row by row.
-            body = text.rsplit("\n", _TAIL_LINES)[0] + "\n"
-            text, tail = text[: len(body)], text[len(body) :]
-        block = read_block(text, self.separator, plan, self._taken + 1) if len(text) > _SMALLEST_BLOCK else None
-        self._taken += block.count if block else 0
-        self._queue(tail if block else text + tail)
+        text, tail, parsing = self._ahead or self._begin_block(*self._block_text(plan), plan)
+        following = ("", "") if tail else self._block_text(plan)
+        self._ahead = None
+        if (block := parsing.result()) is None:
+            self._queue("".join([text, tail, *following]))
+            return None
+        self._taken += block.count
+        if any(following):
+            self._ahead = self._begin_block(*following, plan)
+        self._queue(tail)
         return block
+
+    def _block_text(self, plan: Plan) -> tuple[str, str]:
+        """The next lines, and at the end of the file its last few, where totals and footnotes are looked for."""
+        wanted = max(_BLOCK_CHARACTERS, 1000 * len(plan.numeric))
+        text = self._read(wanted)
+        body = len(text) if len(text) >= wanted else len(text.rsplit("\n", _TAIL_LINES)[0]) + 1
+        return text[:body], text[body:]
+
+    def _begin_block(self, text: str, tail: str, plan: Plan) -> tuple[str, str, Future[Block | None]]:
+        line, long = self._taken + 1, len(text) > _SMALLEST_BLOCK
+        return text, tail, self._parser.submit(lambda: read_block(text, self.separator, plan, line) if long else None)
 
     def _read(self, characters: int) -> str:
         """About so many characters, ending with a whole line."""
