@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -27,8 +28,9 @@ class Pile:
 
     words: dict[str, int] = field(default_factory=dict)
     _count: int = 0
-    _numbers: bytearray = field(default_factory=bytearray)
-    """NaN for a text. It grows in place, which spares a second copy of the whole table at the end."""
+    _numbers: Array = field(default_factory=lambda: np.empty(0))
+    """NaN for a text. It has room to spare, and is filled as far as `_filled`."""
+    _filled: int = 0
     _rows: list[Array] = field(default_factory=lambda: [np.empty(0, np.int32)])
     _codes: list[Array] = field(default_factory=lambda: [np.empty(0, np.int32)])
 
@@ -52,27 +54,34 @@ class Pile:
             positions = np.array([words.setdefault(word, len(words)) for word in column.words], np.int32)
             self._add(len(column.codes), None, positions[column.codes])
         else:
-            self._add(len(column), np.ascontiguousarray(column, np.float64), None)
+            self._add(len(column), column, None)
 
     def joined(self) -> tuple[Array | None, Array, Array]:
         """The numbers, the rows that hold text, and its positions."""
-        if self._numbers:
-            self._pad()
-        numbers = np.frombuffer(self._numbers) if self._numbers else None
+        if self._filled:
+            self._add(0, np.empty(0), None)
+        numbers = self._numbers[: self._count] if self._filled else None
         return numbers, np.concatenate(self._rows), np.concatenate(self._codes)
 
     def _add(self, count: int, values: Array | None, positions: Array | None) -> None:
         """`positions` has -1 for a number. Either array is None if there is nothing of its sort."""
         if values is not None:
-            self._pad()
-            self._numbers += values.data
+            end = self._count + count
+            if end > len(self._numbers):
+                self.reserve(max(end, 3 * self._count // 2))
+            self._numbers[self._filled : self._count] = np.nan
+            self._numbers[self._count : end] = values
+            self._filled = end
         if positions is not None:
             self._rows.append((self._count + np.flatnonzero(positions >= 0)).astype(np.int32))
             self._codes.append(positions[positions >= 0])
         self._count += count
 
-    def _pad(self) -> None:
-        self._numbers += np.full(self._count - len(self._numbers) // 8, np.nan).data
+    def reserve(self, rows: int) -> None:
+        """Room made in one go spares copying the numbers as they grow."""
+        if rows > len(self._numbers):
+            self._numbers, earlier = np.empty(rows), self._numbers[: self._filled]
+            self._numbers[: self._filled] = earlier
 
 
 class Gatherer:
@@ -92,6 +101,8 @@ class Gatherer:
         """Fills the piles, and returns the line of each row."""
         self._held = self._data(head)
         more = not (ended or preview)
+        for pile in compress(self.piles, self._plan.numeric) if more and not self._stretches else ():
+            pile.reserve(int(1.2 * self._grid.expected_rows()))
         last_wanted = max((last for _, last in self._stretches), default=LAST_LINE)
         line = head[-1].line
         while more and line < last_wanted:
