@@ -6,11 +6,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QInputDialog, QMainWindow, QMenu, QMenuBar, QMessageBox, QToolBar
+from PySide6.QtWidgets import (
+    QApplication,
+    QInputDialog,
+    QMainWindow,
+    QMenu,
+    QMenuBar,
+    QMessageBox,
+    QToolBar,
+    QToolButton,
+)
 
 from annstudio.core.text import msg, tr
 from annstudio.examples import examples
 from annstudio.gui import file_dialogs, preferences, theme
+from annstudio.gui.export_menu import ExportMenu
 from annstudio.gui.intents import Session
 from annstudio.gui.keeping import Keeper
 from annstudio.gui.manual_viewer import ManualViewer
@@ -19,7 +29,7 @@ from annstudio.gui.pattern_painter import paint_patterns
 from annstudio.gui.state import Phase, Tab
 from annstudio.gui.tabs import predict_tab
 from annstudio.gui.tabs.table_editor import TableEditor
-from annstudio.gui.widgets import finish_typing, tip
+from annstudio.gui.widgets import describe, finish_typing, tip
 
 ALLOWED = {
     Phase.EMPTY: set(),
@@ -45,6 +55,10 @@ class Commands(QObject):
         self._edit_menu(self.menus.addMenu(tr("&Edit")), cells)
         self._examples_menu(self.menus.addMenu(tr("E&xamples")))
         self._network_menu(self.menus.addMenu(tr("&Network")))
+        self.export = ExportMenu(window, session)
+        self.export.setParent(self.menus, self.export.windowFlags())
+        self.menus.addMenu(self.export)
+        self.actions |= self.export.entries
         self._view_menu(self.menus.addMenu(tr("&View")))
         helping = self.menus.addMenu(tr("&Help"))
         self._add(helping, "manual", tr("&Manual"), lambda: ManualViewer(window).show(), "F1", "book-open-outline")
@@ -128,10 +142,15 @@ class Commands(QObject):
                 action.setEnabled(cells.isVisible() and bool(cells.spans))
 
         menu.aboutToShow.connect(follow_selection)
+        menu.addSeparator()
+        add("draw", tr("&Draw data…"), self._draw, "Ctrl+D", "draw", tr("Place points or draw a curve by hand"))
+        add("formula", tr("Sample a &formula…"), self._sample, icon="function-variant")
         add("paint", tr("P&aint patterns…"), lambda: paint_patterns(self._window, session), icon="brush-outline")
         add("reading", tr("&How the table was read…"), session.files.read_again, icon="tune")
 
     def _examples_menu(self, menu: QMenu) -> None:
+        self._add(menu, "gallery", tr("&Gallery…"), self._gallery, "Ctrl+G", "view-grid-outline")
+        menu.addSeparator()
         families = {
             family: menu.addMenu(str(family.value))
             for family in dict.fromkeys(one.family for one in examples().values())
@@ -188,13 +207,18 @@ class Commands(QObject):
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setIconSize(QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
-        for group in (("open", "project", "save"), ("train", "pause", "step", "stop", "further"), ("find", "forecast")):
+        for group in (("open", "project", "save"), ("train", "pause", "step", "stop"), ("find", "forecast")):
             bar.addActions([self.actions[name] for name in group])
             bar.addSeparator()
+        export = QToolButton(toolButtonStyle=bar.toolButtonStyle(), text=tr("Export"), icon=theme.icon("export"))
+        export.setMenu(self.export)
+        export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        describe(export, tr("Export"), tr("Take the network away: a report, a workbook, code or its formula"))
+        bar.addWidget(export)
+        bar.addSeparator()
         bar.addWidget(self.pace)
         # Short names, so that the whole bar fits a small screen. The menus keep the long ones.
         self.actions["project"].setIconText(tr("Save"))
-        self.actions["further"].setIconText(tr("Further"))
         train = self.actions["train"]
         train.setIcon(theme.icon("play", "white"))
         train.setIconVisibleInMenu(False)
@@ -222,6 +246,21 @@ class Commands(QObject):
         for path in preferences.recent():
             self.recent.addAction(str(path).replace("&", "&&"), partial(self._session.files.open, path))
         self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _gallery(self) -> None:
+        from annstudio.gui.gallery import open_gallery
+
+        open_gallery(self._window, self._session)
+
+    def _draw(self) -> None:
+        from annstudio.gui.making.canvas_dialog import draw_data
+
+        draw_data(self._window, self._session)
+
+    def _sample(self) -> None:
+        from annstudio.gui.making.formula_dialog import sample_formula
+
+        sample_formula(self._window, self._session)
 
     def _paste(self) -> None:
         session, text = self._session, QApplication.clipboard().text()

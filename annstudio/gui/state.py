@@ -37,9 +37,11 @@ class Tab(Enum):
     DATA = msg("Data")
     TRAINING = msg("Training")
     RESULTS = msg("Results")
+    EXPLAIN = msg("Explain")
     PREDICT = msg("Predict")
     FORECAST = msg("Forecast")
     COMPARE = msg("Compare")
+    BY_HAND = msg("By hand")
 
 
 @dataclass(frozen=True)

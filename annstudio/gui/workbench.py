@@ -11,7 +11,9 @@ from annstudio.gui.sidebar.table_brief import TableBrief
 from annstudio.gui.state import Tab
 from annstudio.gui.tabs.compare_tab import CompareTab
 from annstudio.gui.tabs.data_tab import DataTab
+from annstudio.gui.tabs.explain_tab import ExplainTab
 from annstudio.gui.tabs.forecast_tab import ForecastTab
+from annstudio.gui.tabs.hand_tab import HandTab
 from annstudio.gui.tabs.predict_tab import PredictTab
 from annstudio.gui.tabs.run_tabs import results_tab, training_tab
 from annstudio.gui.verdict_bar import VerdictBar
@@ -32,12 +34,11 @@ class Workbench(QWidget):
 
         self.data, self.predict, self.forecast = DataTab(session), PredictTab(session), ForecastTab(session)
         self.training, self.results = training_tab(session), results_tab(session)
-        self.compare = CompareTab(session)
+        self.explain, self.compare, self.hand = ExplainTab(session), CompareTab(session), HandTab(session)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
-        for tab, page in zip(
-            Tab, (self.data, self.training, self.results, self.predict, self.forecast, self.compare), strict=True
-        ):
+        pages = (self.data, self.training, self.results, self.explain, self.predict, self.forecast, self.compare)
+        for tab, page in zip(Tab, (*pages, self.hand), strict=True):
             padded = column(page)
             padded.setContentsMargins(0, GAP, 0, 0)
             self.tabs.addTab(panel(padded), str(tab.value))

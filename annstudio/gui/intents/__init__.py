@@ -3,8 +3,11 @@
 from PySide6.QtCore import QObject
 
 from annstudio.gui.intents.background import Background
+from annstudio.gui.intents.calculating import Calculating
 from annstudio.gui.intents.comparing import Comparing
 from annstudio.gui.intents.editing import Editing
+from annstudio.gui.intents.explaining import Explaining
+from annstudio.gui.intents.exporting import Exporting
 from annstudio.gui.intents.files import Files
 from annstudio.gui.intents.forecasting import Forecasting
 from annstudio.gui.intents.predicting import Predicting
@@ -26,6 +29,9 @@ class Session(State):
         self.predicting = Predicting(self, self.background, self.reader)
         self.forecasting = Forecasting(self, self.reader)
         self.comparing = Comparing(self, self.preparing, self.running)
+        self.explaining = Explaining(self, self.background)
+        self.exporting = Exporting(self, self.background)
+        self.calculating = Calculating(self, self.running)
         self.files = Files(self, self.background, self.reader, self.preparing, self.editing, self.running)
         self.projects = Projects(self, self.background, self.preparing, self.running)
 
