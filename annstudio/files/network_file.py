@@ -15,6 +15,7 @@ from annstudio.files.writing import PathName
 from annstudio.networks import kinds
 from annstudio.networks.base import Network
 from annstudio.training.assessment import Tone, Verdict
+from annstudio.training.intervals import Intervals
 from annstudio.training.model import Model
 
 NETWORK_FILE = Format("annstudio network", 1, msg("network"))
@@ -61,6 +62,7 @@ def model_content(model: Model) -> dict[str, Any]:
         "context": model.context,
         "remarks": model.remarks,
         "verdict": verdict_content(model.verdict),
+        "intervals": model.intervals and dataclasses.asdict(model.intervals),
     }
 
 
@@ -70,6 +72,8 @@ def model_from(content: dict[str, Any]) -> Model:
     weights, split = dict(content["weights"]), dict(content["split"])
     Setup().changed(split)
     more: dict[str, Any] = {"context": dict(content["context"]), "remarks": messages_from(content["remarks"])}
+    if stored := content.get("intervals"):
+        more["intervals"] = _intervals_from(stored, targets)
     model = Model(network_from(content["network"]), weights, inputs, targets, split, lambda: verdict, **more)
     # Answering one row shows that the parts fit together, now and not in the middle of the user's work.
     outputs = model.outputs(np.zeros((1, len(inputs.units))))
@@ -80,6 +84,15 @@ def model_from(content: dict[str, Any]) -> Model:
     if targets.codes and outputs.shape != (1, len(targets.units)):
         raise ValueError("outputs do not match the targets")
     return model
+
+
+def _intervals_from(content: dict[str, Any], targets: Coding) -> Intervals:
+    numeric = [code.name for code in targets.codes if isinstance(code, NumberCode)]
+    level, half_widths = float(content["level"]), {name: float(content["half_widths"][name]) for name in numeric}
+    coverage = {name: float(content["coverage"][name]) for name in numeric if content["test_rows"]}
+    if not (0 < level < 1 and half_widths and all(0 <= half < np.inf for half in half_widths.values())):
+        raise ValueError("not intervals")
+    return Intervals(level, half_widths, int(content["rows"]), coverage, int(content["test_rows"]))
 
 
 def _code_content(code: Code) -> dict[str, Any]:

@@ -216,4 +216,6 @@ def _result_from(content: dict[str, Any], entry: Entry, model: Model, tables: li
         kept,
         float(content["seconds"]),
     )
-    return Result(entry.network, dataset, outcome, messages_from(content["cautions"]), model.split, model)
+    return Result(
+        entry.network, dataset, outcome, messages_from(content["cautions"]), model.split, model, model.intervals
+    )

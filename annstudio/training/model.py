@@ -13,6 +13,7 @@ from annstudio.core.text import Message, counted, msg, tr
 from annstudio.data.convert import as_table
 from annstudio.networks.base import Task, Trained
 from annstudio.training.assessment import Verdict
+from annstudio.training.intervals import Intervals
 from annstudio.training.tasks import handler_of
 from annstudio.training.tasks.base import Answers
 from annstudio.training.tasks.series.forecasting import forecast
@@ -24,6 +25,7 @@ class Model(Trained):
     split: Mapping[str, str]
     """The settings that split the rows. Training further splits them alike, so that the test rows stay unseen."""
     judge: Callable[[], Verdict]
+    intervals: Intervals | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -54,7 +56,7 @@ class Model(Trained):
         return int(self.context["horizon"])
 
     def predict(self, table: Any) -> Table:
-        """A row for each row given: the answers, a warning where one is due, and class probabilities."""
+        """A row for each row given: the answers, a warning where one is due, class probabilities and intervals."""
         answers, warnings = self.answer(as_table(table))
         return Table(uniquely_named([*answers.main, ("warning", warnings), *answers.further]))
 
@@ -75,6 +77,8 @@ class Model(Trained):
         """The answers, and each row's warnings as text."""
         self.require_predicts()
         answers = handler_of(self.network).answer(self, table)
+        if self.intervals:
+            answers = self.intervals.around(answers)
         return answers, _warnings(table.rows, answers.doubts)
 
     def forecast(self, steps: int | None = None, future: Any = None, history: Any = None) -> Table:

@@ -12,6 +12,7 @@ from annstudio.core.text import Message, counted, msg
 from annstudio.data.dataset import Dataset
 from annstudio.networks.base import Network, Scene, Trained
 from annstudio.training.assessment import Assessment, Scores, Verdict
+from annstudio.training.intervals import Intervals
 from annstudio.training.model import Model
 from annstudio.training.run import DIVERGED, Outcome
 from annstudio.training.tasks import handler_of
@@ -27,6 +28,7 @@ class Result:
     split: Mapping[str, str]
     delivered: Trained | None = None
     """What the user was handed, for a result that comes from a file. Otherwise its task works that out."""
+    intervals: Intervals | None = None
 
     @cached_property
     def scored(self) -> Trained:
@@ -38,7 +40,7 @@ class Result:
         handler = handler_of(self.requested)
         own = self.delivered or handler.deliver(self.scored, self.dataset, self.outcome, lambda: self.assessment)
         parts = (own.network, own.weights, own.inputs, own.targets)
-        return Model(*parts, self.split, lambda: self.verdict, context=own.context, remarks=own.remarks)
+        return Model(*parts, self.split, lambda: self.verdict, self.intervals, context=own.context, remarks=own.remarks)
 
     @cached_property
     def assessment(self) -> Assessment:
