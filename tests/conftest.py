@@ -5,9 +5,19 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# English whatever the machine speaks, in the window and in the programs that tests start.
+os.environ["ANNSTUDIO_LANGUAGE"] = "en"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _back_to_english():
+    from annstudio.core.language import set_language
+
+    yield
+    set_language("en")
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
+from annstudio.core.language import translate
+
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _MOST_LISTED = 12
 
@@ -20,7 +22,7 @@ class Message:
 
     def __str__(self) -> str:
         # Not str.format: ids also come from files, and format strings can reach attributes.
-        return _PLACEHOLDER.sub(lambda found: _spell(self.arguments.get(found[1], found[0])), self.id)
+        return _PLACEHOLDER.sub(lambda found: _spell(self.arguments.get(found[1], found[0])), translate(self.id))
 
 
 Text = Message | str

@@ -33,3 +33,7 @@ def scheduler() -> str | None:
 
 def theme_choice() -> str:
     return str(store().value("theme", "system"))
+
+
+def language_choice() -> str:
+    return str(store().value("language", "system"))
