@@ -9,6 +9,7 @@ print(result.verdict)
 from annstudio.analysis.comparison import compare
 from annstudio.analysis.search import search
 from annstudio.core.errors import AnnError
+from annstudio.core.language import set_language
 from annstudio.core.table import Table
 from annstudio.data.editing import with_cell, without_columns, without_rows
 from annstudio.data.reading import read_table
@@ -41,6 +42,7 @@ __all__ = [
     "save_csv",
     "save_project",
     "search",
+    "set_language",
     "train",
     "with_cell",
     "without_columns",

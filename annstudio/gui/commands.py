@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from annstudio.core.text import msg, tr
 from annstudio.examples import examples
-from annstudio.gui import file_dialogs, preferences, theme
+from annstudio.gui import file_dialogs, language, preferences, theme
 from annstudio.gui.export_menu import ExportMenu
 from annstudio.gui.intents import Session
 from annstudio.gui.keeping import Keeper
@@ -44,7 +44,7 @@ Key = QKeySequence.StandardKey
 
 
 class Commands(QObject):
-    theme_chosen = Signal()
+    look_chosen = Signal()
 
     def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, cells: TableEditor) -> None:
         super().__init__(window)
@@ -202,6 +202,8 @@ class Commands(QObject):
             action.setCheckable(True)
             action.setChecked(choice == preferences.theme_choice())
             group.addAction(action)
+        menu.addSeparator()
+        self.actions |= language.add_menu(menu, self.look_chosen.emit)
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -284,13 +286,15 @@ class Commands(QObject):
 
     def _ask_for_scheduler(self) -> None:
         question = tr("The address of a Dask scheduler. The table is sent there.\nLeave it empty to use this computer.")
-        address, given = QInputDialog.getText(self._window, tr("Cluster"), question, text=preferences.scheduler() or "")
+        address, given = QInputDialog.getText(
+            self._window, tr("Dask cluster"), question, text=preferences.scheduler() or ""
+        )
         if given:
             preferences.store().setValue("scheduler", address)
 
     def _choose_theme(self, choice: str) -> None:
         preferences.store().setValue("theme", choice)
-        self.theme_chosen.emit()
+        self.look_chosen.emit()
 
     def _about(self) -> None:
         from importlib.metadata import version

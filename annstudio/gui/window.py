@@ -1,4 +1,4 @@
-"""The main window. It is built from the session's state, and built again when the colours change."""
+"""The main window. It is built from the session's state, and built again when the colours or the language change."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from annstudio.analysis import workers
-from annstudio.gui import preferences, theme, threads
+from annstudio.gui import language, preferences, theme, threads
 from annstudio.gui.commands import Commands
 from annstudio.gui.intents import Session
 from annstudio.gui.intents.files import NETWORK_SUFFIX, PROJECT_SUFFIX
@@ -39,10 +39,11 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._rebuild)
 
     def _build(self) -> None:
+        language.apply()
         theme.apply(preferences.theme_choice())
         self.bench = Workbench(self.session)
         self.commands = Commands(self, self.session, self.keeper, self.bench.data.cells)
-        self.commands.theme_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+        self.commands.look_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
         self.setMenuBar(self.commands.menus)
         self.addToolBar(self.commands.toolbar)
         self.status = StatusBar(self.session)
