@@ -141,6 +141,8 @@ class Slider:
     plays: bool = False
     """It runs on to its end by itself, until the user takes hold of it."""
     resets: tuple[str, ...] = ()
+    notch: float = 1
+    """What one step of it stands for."""
 
     @classmethod
     def of(
@@ -190,8 +192,23 @@ class Units:
 
 
 @dataclass(frozen=True)
+class Light:
+    """The part of a diagram to point out."""
+
+    column: int
+    units: Sequence[int] | None = None
+    """By default, all of that column."""
+    weights: Literal["incoming", "outgoing"] | None = None
+    values: Array | None = None
+    """A number to write beside each unit of the column."""
+
+
+@dataclass(frozen=True)
 class Diagram(Figure):
     columns: Sequence[Units]
+    light: Light | None = None
+    response: "Callable[[int, int], Picture] | None" = None
+    """What a unit responds to, given its column and its place there."""
 
 
 @dataclass(frozen=True)

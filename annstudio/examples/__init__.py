@@ -13,7 +13,8 @@ from annstudio.networks.base import Family
 def examples() -> dict[str, Example]:
     """Every example by its name, family by family."""
     found = [example for module in modules_in(__name__) for example in getattr(module, "EXAMPLES", ())]
-    return {example.name: example for example in sorted(found, key=lambda example: list(Family).index(example.family))}
+    found.sort(key=lambda example: (list(Family).index(example.family), bool(example.runs)))
+    return {example.name: example for example in found}
 
 
 def example(name: str) -> Example:

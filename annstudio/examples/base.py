@@ -7,6 +7,7 @@ from typing import Any
 
 from annstudio.analysis.comparison import Comparison, run_comparison
 from annstudio.analysis.standings import Standings
+from annstudio.core.figures import Options, Page
 from annstudio.core.resources import resource
 from annstudio.core.table import Table
 from annstudio.core.text import Message
@@ -38,17 +39,20 @@ class Example:
     """Offered on the first screen."""
     comparison: Comparison | None = None
     """Run on the first run's table and setup."""
+    by_hand: bool = False
+    """It opens on the arithmetic of its first run's starting weights, and trains only when asked."""
+    pages: Callable[[Options], list[Page]] | None = None
+    """A view of its own, in place of runs."""
 
     @property
     def family(self) -> Family:
-        return self.runs[0].network.family
+        return self.runs[0].network.family if self.runs else Family.SINGLE_LAYER
 
     def train(self) -> list[Result]:
         return [Experiment(run.network, run.table(), run.setup, run.start).train() for run in self.runs]
 
     def compare(self) -> Standings | None:
-        first = self.runs[0]
-        return run_comparison(self.comparison, first.table(), first.setup) if self.comparison else None
+        return run_comparison(self.comparison, self.runs[0].table(), self.runs[0].setup) if self.comparison else None
 
 
 def shipped(name: str) -> Callable[[], Table]:

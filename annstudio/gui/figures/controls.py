@@ -84,7 +84,7 @@ class SliderEditor(QWidget):
         describe(self.slider, control.label)
         self.slider.actionTriggered.connect(self._moved)
         self._value = label(role="muted")
-        self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("000"))
+        self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("000" if control.notch == 1 else "-0.00"))
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._advance)
         layout = row(label(control.label, "muted"), self.slider, self._value, gap=4)
@@ -95,7 +95,7 @@ class SliderEditor(QWidget):
     def draw(self, control: Slider) -> None:
         self._control = control
         self.slider.setRange(control.low, control.high)
-        self._value.setText(str(control.value))
+        self._value.setText(f"{control.value * control.notch:.12g}")
         if self.slider.isSliderDown():
             return
         self.slider.setValue(control.value)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from annstudio.analysis.comparison import Comparison, run_comparison
 from annstudio.analysis.search import run_search
@@ -19,12 +19,18 @@ from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.intents.running import Running
 from annstudio.gui.state import Activity, State, Tab
 from annstudio.gui.threads import StudyWorker
+from annstudio.networks.base import Network
 from annstudio.training.result import Result
 
 T = TypeVar("T")
 
 
 class Comparing(QObject):
+    view_wanted = Signal(object)
+    """An example that is a view of its own."""
+    arithmetic_wanted = Signal(object)
+    """An example that is worked by hand, once its table and settings are in place."""
+
     def __init__(self, state: State, preparing: Preparing, running: Running) -> None:
         super().__init__(state)
         self._state, self._preparing, self._running = state, preparing, running
@@ -61,14 +67,21 @@ class Comparing(QObject):
         self._begin(Study(table, setup), search, done)
 
     def run_example(self, example: Example) -> None:
-        if example.comparison is None:
+        if example.pages:
+            self.view_wanted.emit(example)
+        elif example.comparison:
+            self._set_up(example, example.comparison.networks[0])
+            self.compare(example.comparison, example.watch)
+        elif example.by_hand:
+            self._set_up(example, example.runs[0].network)
+            self.arithmetic_wanted.emit(example)
+        else:
             self._running.run_example(example)
-            return
-        first = example.runs[0]
+
+    def _set_up(self, example: Example, network: Network) -> None:
         self._running.stop()
         self._running.show(None)
-        self._preparing.use(first.table(), first.setup, example.comparison.networks[0])
-        self.compare(example.comparison, example.watch)
+        self._preparing.use(example.runs[0].table(), example.runs[0].setup, network)
 
     def open(self, contender: Contender) -> None:
         """Train one of the contenders as an ordinary run."""
