@@ -1,4 +1,4 @@
-"""The stages of a forward pass. Prediction, the diagram and the weight tables all read a network's list of them."""
+"""The stages of a forward pass. Prediction, the diagram, the weight tables and the exports read a list of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -108,8 +108,17 @@ class Average:
 Stage = Affine | Distance | Product | Activate | Logarithm | Average
 
 
+class StandIn:
+    """Takes the place of an array of rows, in order to write down the arithmetic that is done to it."""
+
+    def through(self, stages: Sequence[Stage]) -> Array:
+        raise NotImplementedError
+
+
 def forward(stages: Sequence[Stage], x: Array) -> Array:
     """Pass rows through the stages, a block at a time, so that memory does not grow with rows x units."""
+    if isinstance(x, StandIn):
+        return x.through(stages)
     match stages:
         case [Logarithm() as first, *rest]:
             return forward(rest, first(x))

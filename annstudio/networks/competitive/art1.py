@@ -148,7 +148,7 @@ class Art1(Clusterer):
         return is_number(column) and column[0] in (-1, 0, 1) and bool(np.all(column == column[0]))
 
     def rejects(self, x: Array) -> Array:
-        return ~(x.max(axis=1) > 0)
+        return x.max(axis=1) <= 0
 
     def _misfits(self, weights: Weights, x: Array) -> Array:
         z, found = self.centres(weights), np.empty(len(x), bool)

@@ -78,6 +78,18 @@ class SeriesNetwork(Network):
     def next_values(self, weights: Weights, x: Array, t: Array) -> Array:
         """A forecaster's answer for the step after each window of t. x has one step more: that of the answer."""
 
+    def next_by_stages(self, weights: Weights, x: Array, t: Array) -> Array:
+        """`next_values` without compiled loops. An export follows this, and `advance`, with stand-ins for arrays."""
+        return self.next_values(weights, x, t)
+
+    def at_rest(self, weights: Weights, inputs: int) -> Array:
+        """The state in which a kind that maps sequences begins each one."""
+        raise NotImplementedError
+
+    def advance(self, weights: Weights, state: Array, x: Array) -> tuple[Array, Array]:
+        """One step of a kind that maps sequences, for several sequences at once: the answers, and the next state."""
+        raise NotImplementedError
+
     def foresight(self, weights: Weights) -> int:
         """How many steps a forecaster can go without future values of its inputs: their shortest delay."""
         return 0

@@ -29,6 +29,7 @@ from annstudio.numerics import initial
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.objective import flattened, share_memory
 from annstudio.numerics.recurrence import Recurrent, RecurrentObjective
+from annstudio.numerics.stages import Activate, Affine, forward
 from annstudio.numerics.trainers import GAUGES, AnyTrainer, Br, Lbfgs, Trainer
 
 _ROWS_TO_VALIDATE = 2000
@@ -253,6 +254,21 @@ class Elman(SeriesNetwork):
     def next_values(self, weights: Weights, x: Array, t: Array) -> Array:
         reading, layer = self._reading(weights), _layer(weights)
         return reading.answers(t, layer.outputs(layer.states(reading.inputs(t))[:, -1]))
+
+    def next_by_stages(self, weights: Weights, x: Array, t: Array) -> Array:
+        reading = self._reading(weights)
+        p, state = reading.inputs(t), np.zeros((len(t), len(weights["b"])))
+        for step in range(reading.window):
+            outputs, state = self.advance(weights, state, p[:, step])
+        return reading.answers(t, outputs)
+
+    def at_rest(self, weights: Weights, inputs: int) -> Array:
+        return np.zeros(len(weights["b"]))
+
+    def advance(self, weights: Weights, state: Array, x: Array) -> tuple[Array, Array]:
+        layer = _layer(weights)
+        state = forward([Affine(np.hstack([layer.W, layer.U]), layer.b), Activate("tansig")], np.hstack([x, state]))
+        return layer.outputs(state), state
 
     def follow(self, weights: Weights, x: Array, t: Array) -> Array:
         if not x.shape[1]:

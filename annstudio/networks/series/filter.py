@@ -168,6 +168,15 @@ class Filter(SeriesNetwork):
     def next_values(self, weights: Weights, x: Array, t: Array) -> Array:
         return t[:, -self.taps(0)].reshape(len(t), weights["W"].shape[1]) @ weights["W"].T + weights["b"]
 
+    def at_rest(self, weights: Weights, inputs: int) -> Array:
+        """The delay line, newest step first."""
+        return np.zeros(int(self.taps(inputs)[-1]) * inputs)
+
+    def advance(self, weights: Weights, state: Array, x: Array) -> tuple[Array, Array]:
+        line, inputs = np.hstack([x, state]), x.shape[1]
+        tapped = line.reshape(len(x), -1, inputs)[:, self.taps(inputs)].reshape(len(x), -1)
+        return tapped @ weights["W"].T + weights["b"], line[:, :-inputs]
+
     def follow(self, weights: Weights, x: Array, t: Array) -> Array:
         if not (inputs := x.shape[1]):
             return super().follow(weights, x, t)

@@ -21,6 +21,7 @@ from annstudio.networks.series.identifier_pictures import plant_page, slope_name
 from annstudio.networks.series.identifier_rule import Plant, track
 from annstudio.numerics.distances import spread_out_rows
 from annstudio.numerics.linear_algebra import least_squares
+from annstudio.numerics.stages import forward
 
 _FEWEST_EPOCHS = 100
 _LONGEST_LAP = 5000
@@ -186,7 +187,7 @@ class Identifier(SeriesNetwork):
         return np.hstack([series.x[np.maximum(steps - (self.delay or 0), 0)], series.t[np.maximum(steps - 1, 0)]])
 
     def next_values(self, weights: Weights, x: Array, t: Array) -> Array:
-        return _plant(weights).answers(np.hstack([x[:, -1 - (self.delay or 0)], t[:, -1]]))[0]
+        return forward(_plant(weights).stages(), np.hstack([x[:, -1 - (self.delay or 0)], t[:, -1]]))
 
     def further_columns(self, trained: Trained, series: Stretch, outputs: Array) -> list[tuple[str, Array]]:
         _, slopes = _plant(trained.weights).answers(self._seen(series, np.arange(len(outputs))))

@@ -8,7 +8,7 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.compiled import CHUNK_NUMBERS, compiled
-from annstudio.numerics.distances import Centres
+from annstudio.numerics.stages import Activate, Affine, Distance, Stage, forward
 
 _DAMPING = 1e-8
 
@@ -69,6 +69,10 @@ class Plant(NamedTuple):
         c, b, w = np.split(flat, (self.c.size, self.c.size + self.b.size))
         return Plant(c.reshape(self.c.shape), b, w.reshape(self.w.shape))
 
+    def stages(self) -> list[Stage]:
+        sharpness = (2 * np.square(self.b).clip(min=1e-300)) ** -0.5
+        return [Distance(self.c, sharpness), Activate("exp"), Affine(self.w, np.zeros(len(self.w)))]
+
     def answers(self, z: Array) -> tuple[Array, Array]:
         """The outputs and ∂y/∂u, with nothing learnt."""
         own = self.like(self.flat())
@@ -77,9 +81,9 @@ class Plant(NamedTuple):
     def solve(self, z: Array, t: Array) -> None:
         """Move w to the least-squares fit, damped so that units which are nearly alike do not cancel each other."""
         curvature, slope = _DAMPING * len(z) * np.eye(len(self.b)), np.zeros(self.w.T.shape)
-        centres = Centres(self.c)
+        units = self.stages()[:-1]
         for rows in row_blocks(len(z), len(self.b)):
-            h = np.exp(-centres.squared_distances(z[rows]) / (2 * np.square(self.b).clip(min=1e-300)))
+            h = forward(units, z[rows])
             curvature += h.T @ h
             slope += h.T @ (t[rows] - h @ self.w.T)
         self.w[:] += np.linalg.solve(curvature, slope).T

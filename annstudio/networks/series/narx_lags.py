@@ -74,8 +74,8 @@ class Lagged:
         """With differences, every lag is taken from the latest one, which itself counts only for "both"."""
         if trend == "none":
             return self.levels
-        past = self.past - self.past[:, :1]
-        past[:, 0] = self.latest * (trend == "both")
+        latest = self.past[:, :1]
+        past = np.concatenate([latest * (trend == "both"), self.past[:, 1:] - latest], axis=1)
         return Lagged(past, self.outside).levels
 
 
