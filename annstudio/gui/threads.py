@@ -3,6 +3,8 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -26,6 +28,7 @@ _FRAME_SECONDS = 0.03
 _PAINT_SECONDS = 0.05
 
 _alive: set["Job"] = set()
+_running: ContextVar["Job | None"] = ContextVar("job", default=None)
 
 
 def busy() -> bool:
@@ -40,10 +43,22 @@ def stop_all() -> None:
         job.wait()
 
 
+def on_window_thread(work: Callable[[], T]) -> T:
+    """Have the window's thread do a moment's work with widgets. A job that waits for it can still be cancelled."""
+    if (job := _running.get()) is None:
+        return work()
+    answer: Future[T] = Future()
+    job.asked.emit(work, answer)
+    while not wait([answer], _FRAME_SECONDS).done:
+        job.checkpoint(None, None)
+    return answer.result()
+
+
 class Job(QThread):
     """Runs `work` off the window's thread, then calls `done` or `failed` back on it, unless cancelled."""
 
     progressed = Signal(object, object)
+    asked = Signal(object, object)
 
     def __init__(self, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[Message], None]) -> None:
         super().__init__()
@@ -56,6 +71,7 @@ class Job(QThread):
         self._error: BaseException | None = None
         self._dropped = False
         self.finished.connect(self._deliver)
+        self.asked.connect(self._serve)
 
     def begin(self) -> None:
         _alive.add(self)
@@ -66,6 +82,7 @@ class Job(QThread):
         self.requestInterruption()
 
     def run(self) -> None:
+        _running.set(self)
         try:
             with watched_by(self.checkpoint):
                 self._value = self._work()
@@ -77,6 +94,12 @@ class Job(QThread):
             raise Cancelled
         if doing or done is not None:
             self.progressed.emit(doing, done)
+
+    def _serve(self, work: Callable[[], T], answer: Future[T]) -> None:
+        try:
+            answer.set_result(work())
+        except Exception as error:
+            answer.set_exception(error)
 
     def _deliver(self) -> None:
         self.wait()

@@ -11,6 +11,7 @@ import numpy as np
 from annstudio.core.arrays import Weights, thinned
 from annstudio.core.errors import DataError, SettingError
 from annstudio.core.limits import require_memory
+from annstudio.core.progress import Cancelled
 from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.convert import as_table
@@ -20,6 +21,7 @@ from annstudio.data.setup import Setup
 from annstudio.data.split import row_mask
 from annstudio.networks.base import Network
 from annstudio.training.arguments import network_given, setup_given
+from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome, Run, Watch
@@ -58,6 +60,18 @@ class Experiment:
 
     def train(self, watch: Watch | None = None) -> Result:
         return self.result(self.run().train(watch))
+
+    def train_until(self, start: int, epoch: int) -> Result:
+        """As if Stop were pressed after this epoch of this start."""
+
+        def watch(now: Epoch) -> None:
+            if (now.start, now.number) >= (start, epoch):
+                raise Cancelled
+
+        run = self.run()
+        with suppress(Cancelled):
+            run.train(watch)
+        return self.result(run.outcome())
 
     def result(self, outcome: Outcome) -> Result:
         return Result(self.network, self.dataset, outcome, self.cautions, self._split)
@@ -133,11 +147,13 @@ def train(
     split: str = "random",
     split_by: str | None = None,
     fill: str = "median",
+    stop_at: tuple[int, int] | None = None,
 ) -> Result:
     """Train a network on a table. None means the sensible choice.
 
     `test` and `validation` are each a share of all rows, a row mask or a second table.
     `start` is a model to train further, or named arrays of weights.
+    `stop_at` is the start and the epoch after which to stop, as Stop does in the window.
     """
     setup = setup_given(
         targets, inputs, seed, test, validation, task=task, scaling=scaling, split=split, split_by=split_by, fill=fill
@@ -145,7 +161,7 @@ def train(
     experiment = Experiment(network_given(network), as_table(table), setup, start)
     for caution in experiment.cautions:
         warnings.warn(str(caution), stacklevel=2)
-    return experiment.train()
+    return experiment.train_until(*stop_at) if stop_at else experiment.train()
 
 
 def _starting_weights(network: Network, start: Start) -> Weights | None:

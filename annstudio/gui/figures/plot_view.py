@@ -10,12 +10,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QResizeEvent
 
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, thinned
 from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
 from annstudio.gui import theme
 from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
 
 _MOST_NAMES = 24
+_MOST_POINTS = 3000
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -164,6 +165,9 @@ def _as_drawn(layer: Layer, plot: Plot) -> Layer:
     x, y = np.asarray(layer.x, float), np.asarray(layer.y, float)
     if isinstance(layer, Curve):
         x, y = envelope(x, y)
+    elif isinstance(layer, Points):
+        few = thinned(len(x), _MOST_POINTS)
+        x, y = x[few], y[few]
     x, y = (
         np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
         for values, axis in ((x, plot.x), (y, plot.y))

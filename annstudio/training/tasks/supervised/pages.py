@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annstudio.core.arrays import Array, thinned
+from annstudio.core.arrays import Array
 from annstudio.core.figures import Axis, Bars, Choice, Curve, Figure, Layer, Notice, Page, Picture, Plot, Points, Sheet
 from annstudio.core.text import Text, counted, msg, number, percent
 from annstudio.data.coding import CategoryCode, Code
@@ -18,7 +18,6 @@ from annstudio.networks.pictures.structure import weights_page
 from annstudio.numerics import metrics
 from annstudio.training.tasks.supervised.scoring import Scored, class_numbers
 
-_MOST_POINTS = 3000
 _METRICS = {
     "rmse": msg("RMSE"),
     "mae": msg("MAE"),
@@ -138,8 +137,7 @@ def _scores(parts: Mapping[str, Compared], scored: Scored) -> Sheet:
 def _agreement(parts: list[Compared]) -> Plot:
     layers: list[Layer] = []
     for one in parts:
-        few = thinned(len(one.actual), _MOST_POINTS)
-        layers.append(Points(one.actual[few], one.predicted[few], one.name, PART_NAMES[one.name]))
+        layers.append(Points(one.actual, one.predicted, one.name, PART_NAMES[one.name]))
     ends = np.array([min(one.actual.min() for one in parts), max(one.actual.max() for one in parts)])
     name = parts[0].code.name
     layers.append(Curve(ends, ends, "ink", style="dashed"))
@@ -148,10 +146,9 @@ def _agreement(parts: list[Compared]) -> Plot:
 
 def _by_row(one: Compared) -> Plot:
     rows, axis = one.row_axis
-    few = thinned(len(rows), _MOST_POINTS)
     layers: list[Layer] = [
-        Points(rows[few], one.actual[few], "ink", msg("actual"), "ring"),
-        Points(rows[few], one.predicted[few], one.name, msg("predicted")),
+        Points(rows, one.actual, "ink", msg("actual"), "ring"),
+        Points(rows, one.predicted, one.name, msg("predicted")),
     ]
     if len(rows) <= 200 and not isinstance(one.code, CategoryCode):
         layers.insert(0, Curve(rows, one.predicted, one.name, style="faint"))
