@@ -11,7 +11,7 @@ from typing import Any
 from annstudio.analysis import search_outcome
 from annstudio.analysis.search_outcome import Fit, Found
 from annstudio.analysis.search_race import Candidate, Decision, Race
-from annstudio.analysis.search_recipes import Designed, Layered, Recipe, is_skewed, opening
+from annstudio.analysis.search_recipes import Designed, Layered, Recipe, is_skewed, opening, turned
 from annstudio.analysis.search_trials import Folds, fit, try_out
 from annstudio.analysis.standings import Report
 from annstudio.analysis.workers import Failure, Workers
@@ -164,13 +164,13 @@ class _Search:
             if recipe in self._race.candidates:
                 continue
             if isinstance(recipe, Layered) and (
-                recipe.too_flexible(self._tried_on)
+                recipe.too_large(self._problem)
+                or recipe.too_flexible(self._tried_on)
                 or recipe.least_effort(self._tried_on) > max(1.2 * self._effort, 0.03)
                 or recipe.least_effort(self._problem) > 0.3 * self._budget
             ):
                 continue
-            network = recipe.member(self._tried_on, self._effort).learner
-            self._race.candidates[recipe] = Candidate(recipe, network, variations)
+            self._race.candidates[recipe] = Candidate(recipe, recipe.member(self._tried_on, self._effort), variations)
 
     def _try_candidates(self) -> None:
         race, first = self._race, self._used()
@@ -193,12 +193,12 @@ class _Search:
                 return
             if self._collect(msg("Trying networks…")):
                 for leader in race.leaders()[:2]:
-                    turned = [replace(leader.recipe, logarithms=not leader.recipe.logarithms)] if self._skewed else []
-                    self._enter([*turned, *leader.recipe.neighbours()], variations=True)
+                    other = [turned(leader.recipe)] if self._skewed else []
+                    self._enter([*other, *leader.recipe.neighbours()], variations=True)
 
     def _start_trial(self, candidate: Candidate) -> None:
         candidate.busy = True
-        member = Member(network=candidate.network, logarithms=candidate.recipe.logarithms)
+        member = candidate.member
         # A recipe's epochs bound its time. Nothing bounds a design's.
         limit = 0.3 + self._effort * (2 if isinstance(candidate.recipe, Designed) else 10)
         seed = self._experiment.setup.seed
@@ -269,7 +269,7 @@ class _Search:
         candidate = self._race.candidates[_FALLBACK]
         candidate.network.check(self._problem)
         outcome = Run(candidate.network, self._problem, self._experiment.setup.seed).train()
-        self._fits[candidate] = [Fit(Member(network=candidate.network), outcome)]
+        self._fits[candidate] = [Fit(candidate.member, outcome)]
 
     def _collect(self, doing: Message) -> bool:
         """Wait a moment for a job. Whether one finished."""

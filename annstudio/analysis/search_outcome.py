@@ -118,7 +118,7 @@ def _disagree(race: Race, starts: Sequence[Fit], error: float) -> bool:
 
 def _result(experiment: Experiment, fits: Sequence[Fit]) -> Result:
     """The result that training these members again would give."""
-    if len(fits) == 1 and not (fits[0].member.seed or fits[0].member.logarithms):
+    if len(fits) == 1 and not (fits[0].member.seed or fits[0].member.reshaping):
         return replace(experiment.result(fits[0].outcome), requested=fits[0].member.learner, cautions=())
     outcome = _gathered(experiment.dataset.problem, fits)
     return replace(experiment.result(outcome), requested=Committee.of(fit.member for fit in fits), cautions=())
@@ -177,7 +177,7 @@ def standings(dataset: Dataset, race: Race, notes: Mapping[Candidate, Message]) 
     contenders = [
         Contender(
             one.recipe.name,
-            one.network,
+            Committee.of([one.member]) if one.member.reshaping else one.network,
             errors=errors([trial.misses for trial in one.trials]),
             seconds=one.seconds,
             curve=one.trials[0].curve if one.trials else np.empty((0, 2)),

@@ -11,6 +11,7 @@ from annstudio.analysis.search_trials import Folds, Trial
 from annstudio.analysis.workers import Failure
 from annstudio.core.arrays import Array
 from annstudio.networks.base import Network
+from annstudio.networks.multilayer.committee_members import Member
 
 _LUCK = 1.6
 """How many standard errors a candidate may be behind and still hope."""
@@ -29,7 +30,7 @@ _LEAST_SHARE = 0.06
 @dataclass(eq=False)
 class Candidate:
     recipe: Recipe
-    network: Network
+    member: Member
     """As it is tried."""
     variation: bool = False
     """Whether it joined as a leader's neighbour."""
@@ -39,6 +40,10 @@ class Candidate:
     """Each trial's sum of squared misses."""
     failure: Failure | None = None
     busy: bool = False
+
+    @property
+    def network(self) -> Network:
+        return self.member.learner
 
     @property
     def depth(self) -> int:

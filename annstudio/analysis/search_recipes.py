@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, replace
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from annstudio.core.text import Text, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks import network
 from annstudio.networks.multilayer.bp import Bp
 from annstudio.networks.multilayer.bp_effort import affordable, epoch_effort
-from annstudio.networks.multilayer.committee_members import Member, logarithm_of
+from annstudio.networks.multilayer.committee_inputs import knots_of, logarithm_of
+from annstudio.networks.multilayer.committee_members import Member
+from annstudio.numerics.layers import Layers
 from annstudio.numerics.trainers import Adam, Br, Lbfgs
 
 _BR = Br(min_gradient=1e-10, warm_up=10, mu_decrease=0.5, mu_increase=2, by_evidence=True)
@@ -19,6 +22,9 @@ _LAST_RATE = 0.03
 _MOST_LAYERS = 5
 _FEW_ROWS = 300
 _MOST_ROWS_TO_GROW = 200
+_RAMPS, _MOST_RAMPS = 16, 64
+_MOST_RAMP_CELLS = 2e7
+_ramp_counts: WeakKeyDictionary[Problem, dict[int, int]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class Layered:
     """The decay against the summed error, which suits any number of rows. `br` finds its own."""
     relevance: bool = False
     logarithms: bool = False
+    ramps: int = 0
 
     @property
     def name(self) -> Text:
@@ -66,6 +73,8 @@ class Layered:
             name = msg("{name}, decay ×{strength}", name=name, strength=self.strength)
         if self.relevance:
             name = msg("{name}, decay for each input", name=name)
+        if self.ramps:
+            name = msg("{name}, {n} ramps", name=name, n=self.ramps)
         return _named(name, self.logarithms)
 
     @property
@@ -73,8 +82,22 @@ class Layered:
         """The share of its error that more starts and all the rows typically remove, where it fits its rows exactly."""
         return 0.45 if self.method == "br" else 0.15
 
+    def _inputs(self, problem: Problem) -> int:
+        if not self.ramps:
+            return problem.inputs
+        counts = _ramp_counts.setdefault(problem, {})
+        if self.ramps not in counts:
+            counts[self.ramps] = knots_of(problem.train.x, self.ramps).shape[1]
+        return counts[self.ramps]
+
+    def _layers(self, problem: Problem) -> Layers:
+        return Bp(hidden=self.hidden).layers(self._inputs(problem), problem.heads)
+
+    def too_large(self, problem: Problem) -> bool:
+        return self.ramps * problem.inputs * max(problem.rows, problem.inputs) > _MOST_RAMP_CELLS
+
     def epoch_effort(self, problem: Problem) -> float:
-        layers = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads)
+        layers = self._layers(problem)
         # That estimate is for tansig, which costs more than the poslin that Adam mostly gets here.
         return epoch_effort(layers, self._trainer(problem.rows, 1), problem.rows) * (
             0.7 if self.method == "adam" else 1
@@ -82,7 +105,7 @@ class Layered:
 
     def too_flexible(self, problem: Problem) -> bool:
         """On few rows, `br` lets a deep or very wide network fit the noise, and the folds may not show it."""
-        weights = Bp(hidden=self.hidden).layers(problem.inputs, problem.heads).count
+        weights = self._layers(problem).count
         large = len(self.hidden) > 1 or (self.hidden[0] > 8 and weights > problem.rows)
         return self.method == "br" and large and problem.rows < _FEW_ROWS
 
@@ -94,7 +117,7 @@ class Layered:
         # Numbers that vary little have small errors, and need a decay to match.
         scale = 1.0 if problem.classifies else 4 * float(problem.train.t.var(axis=0).mean())
         # Nguyen-Widrow's large weights saturate large networks, and hide from `br` which inputs matter.
-        tiled = {"br": not self.relevance, "lbfgs": problem.inputs <= 3, "adam": False}[self.method]
+        tiled = {"br": not self.relevance, "lbfgs": self._inputs(problem) <= 3, "adam": False}[self.method]
         built = Bp(
             hidden=self.hidden,
             transfer=self.transfer,
@@ -107,7 +130,7 @@ class Layered:
             patience=0,
             tolerance=None if self.method == "adam" else 1e-3,
         )
-        return Member(network=built, logarithms=self.logarithms)
+        return Member(network=built, logarithms=self.logarithms, ramps=self.ramps)
 
     def _trainer(self, rows: int, epochs: int) -> Adam | Br | Lbfgs:
         if self.method == "adam":
@@ -123,6 +146,8 @@ class Layered:
         else:
             near += [replace(self, strength=float(f"{self.strength * by:.1g}")) for by in (3, 1 / 3)]
         near += [replace(self, hidden=tuple(max(1, round(units * by)) for units in hidden)) for by in (1.5, 0.6)]
+        if self.ramps:
+            near += [replace(self, ramps=n) for n in (2 * self.ramps, self.ramps // 2) if 2 <= n <= _MOST_RAMPS]
         if len(hidden) < _MOST_LAYERS:
             near.append(replace(self, hidden=(*hidden, hidden[-1])))
         if len(hidden) > 1:
@@ -144,6 +169,7 @@ def opening(problem: Problem, sampled: bool) -> list[Recipe]:
             Layered("lbfgs", (wide,), strength=0.3),
             Layered("adam", (64, 64), "poslin", 0.1),
             Layered("lbfgs", (wide,), strength=2),
+            Layered("adam", (64, 64), "poslin", 0.3, ramps=_RAMPS // 2),
             Layered("lbfgs", (wide,), strength=0.03),
             averaging,
             Layered("lbfgs", (max(4, problem.outputs),), strength=0.5),
@@ -156,9 +182,12 @@ def opening(problem: Problem, sampled: bool) -> list[Recipe]:
         units = affordable(330, problem.inputs + problem.outputs + 1, 8, min(20, max(8, problem.rows // 8)))
         recipes = [
             Layered("br", (units,)),
+            Layered("adam", (64, 64), "poslin", 0.1, ramps=_RAMPS),
             Layered("adam", (128, 128), "poslin", 0.04),
+            Layered("lbfgs", (32,), strength=0.01, ramps=_RAMPS),
             Layered("br", (units * 3 // 5,) * 2),
             Layered("br", (units,), relevance=True),
+            Layered("adam", (64, 64), "poslin", 0.5, ramps=2 * _RAMPS),
             Layered("adam", (64, 64), "poslin", 0.02),
             Layered("br", (units,), "logsig", relevance=True),
             Layered("br", (5,), relevance=problem.inputs > 1),
@@ -174,7 +203,13 @@ def opening(problem: Problem, sampled: bool) -> list[Recipe]:
     recipes = [Designed("linear"), *recipes]
     if not is_skewed(problem):
         return recipes
-    return [recipes[0], *(replace(one, logarithms=True) for one in (*recipes[1:], recipes[0])), recipes[2]]
+    plain = next(one for one in recipes if isinstance(one, Layered) and one.method == "adam" and not one.ramps)
+    return [recipes[0], *map(turned, (*recipes[1:], recipes[0])), plain]
+
+
+def turned(recipe: Recipe) -> Recipe:
+    """With logarithms if it had none, and the other way round. Ramps have no use for them."""
+    return recipe if isinstance(recipe, Layered) and recipe.ramps else replace(recipe, logarithms=not recipe.logarithms)
 
 
 def is_skewed(problem: Problem) -> bool:

@@ -35,6 +35,8 @@ class Setting:
     """Though advanced, it is named when it was picked automatically."""
     column: bool = False
     """The value names a column of the open table."""
+    separator: str = ""
+    """The value lists entries with this between them, and the panel gives each a line."""
     kind: Any = None
     automatic: bool = False
     options: Mapping[str, "type[Option]"] = field(default_factory=dict)

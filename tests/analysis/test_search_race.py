@@ -8,6 +8,7 @@ from annstudio.analysis.search_race import Candidate, Race, best_mix
 from annstudio.analysis.search_recipes import Designed, opening
 from annstudio.analysis.search_trials import TOO_SLOW, Folds, Trial, fit, try_out
 from annstudio.data.convert import as_table
+from annstudio.networks.multilayer.committee_members import Member
 from annstudio.training.experiment import Experiment
 
 ROWS = 1000
@@ -26,7 +27,7 @@ def noise(seed):
 
 
 def enter(race, name, misses, size=10, depth=5):
-    candidate = race.candidates[Designed(name)] = Candidate(Designed(name), ann.network("linear"))
+    candidate = race.candidates[Designed(name)] = Candidate(Designed(name), Member(network=ann.network("linear")))
     for own in np.split(misses, 5)[:depth]:
         candidate.record(Trial(own, 0.1, size, 0.1, np.empty((0, 2))))
     return candidate

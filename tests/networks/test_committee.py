@@ -5,7 +5,8 @@ import pytest
 
 import annstudio as ann
 from annstudio.examples import example
-from annstudio.networks.multilayer.committee_members import logarithm_of, members_in
+from annstudio.networks.multilayer.committee_inputs import knots_of, logarithm_of
+from annstudio.networks.multilayer.committee_members import members_in
 from annstudio.networks.pictures.structure import diagram
 from annstudio.numerics.stages import forward
 
@@ -98,3 +99,23 @@ def test_in_the_example_the_average_beats_its_typical_member():
     [page] = [page for page in together.pages({}) if str(page.title) == "Members"]
     *members, average = page.pictures[0].draw().columns[1]
     assert average < 0.9 * np.mean(members)
+
+
+def test_ramps_let_a_line_follow_a_zigzag_and_stay_flat_beyond_it():
+    x = np.tile(np.arange(7.0), 6)
+    zigzag = np.array([0, 3, 1, 4, -2, 5, 2.0])
+    model = ann.train(committee("linear ramps=6"), {"x": x, "y": zigzag[x.astype(int)]}, test=0).model
+    asked = np.array([-50, 0.25, 2.5, 5.9, 70])
+    np.testing.assert_allclose(model.predict({"x": asked})["y"], np.interp(asked, np.arange(7), zigzag), atol=1e-9)
+
+
+def test_ramps_hold_equal_shares_of_the_rows_and_skip_a_constant():
+    x = np.column_stack([np.zeros(401), np.linspace(0, 1, 401) ** 3])
+    columns, low, high = knots_of(x, 4)
+    assert columns.tolist() == [1] * 4 and np.array_equal(low[1:], high[:-1])
+    np.testing.assert_allclose(np.cbrt(high), [0.25, 0.5, 0.75, 1], atol=0.005)
+
+
+def test_a_member_has_ramps_or_logarithms():
+    with pytest.raises(ann.AnnError, match="not both"):
+        committee("bp ramps=4 logarithms=yes")

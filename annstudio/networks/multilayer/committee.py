@@ -14,9 +14,9 @@ from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Family, Network, Planning, Runs, Scene, Schedule, Task
-from annstudio.networks.multilayer.committee_members import Member, logarithm_of, members_in
+from annstudio.networks.multilayer.committee_members import Member, members_in
 from annstudio.numerics.heads import Heads
-from annstudio.numerics.stages import Affine, Average, Logarithm, Stage, forward
+from annstudio.numerics.stages import Affine, Average, Stage, forward
 
 COMPLETE = Stop("complete", msg("every member is trained"))
 _ROWS_MEASURED = 2000
@@ -35,9 +35,11 @@ class Committee(Network):
         "bp; bp seed=1; bp seed=2 logarithms=yes",
         msg("Members"),
         msg(
-            "Kinds with their settings, and “;” between them. Each may also have a seed (added to the run's), "
-            "a share in the average, and logarithms=yes to even out skewed inputs."
+            "Kinds with their settings, one to a line or with “;” between them. Each may also have a seed "
+            "(added to the run's), a share in the average, and logarithms=yes to even out skewed inputs "
+            "or ramps=16 to cut each input into pieces."
         ),
+        separator=";",
     )
     prepared: tuple[Runs, tuple[Member, ...]] | None = field(default=None, compare=False, repr=False)
     """What `plan` leaves for `learn`: the means to train, and the settled members, with what text cannot hold."""
@@ -90,9 +92,8 @@ class Committee(Network):
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         # Until its first member is trained, it answers with the mean.
         weights = {"W": np.zeros((problem.outputs, problem.inputs)), "b": problem.train.t.mean(axis=0)}
-        if any(member.logarithms for member in self.seats):
-            stage = logarithm_of(problem.train.x)
-            weights["logarithms"] = np.array([stage.columns, stage.origin, stage.scale, stage.gain])
+        for member in {member.reshaping: member for member in self.seats}.values():
+            weights |= member.fit_reshaping(problem.train.x)
         return weights
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
@@ -119,11 +120,7 @@ class Committee(Network):
         for number, member in enumerate(self.seats, 1):
             prefix = f"{number}."
             if own := {name.removeprefix(prefix): array for name, array in weights.items() if name.startswith(prefix)}:
-                stages = member.learner.stages(own, heads)
-                if member.logarithms and weights["logarithms"].size:
-                    columns, *curve = weights["logarithms"]
-                    stages = [Logarithm(columns.astype(np.intp), *curve), *stages]
-                lists.append(stages)
+                lists.append(member.first_stages(weights, weights["W"].shape[1]) + member.learner.stages(own, heads))
         return lists
 
     def stages(self, weights: Weights, heads: Heads) -> list[Stage]:

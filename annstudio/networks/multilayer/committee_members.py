@@ -1,4 +1,4 @@
-"""The members of a committee, as text and as values, and the logarithms that they may take of skewed inputs."""
+"""The members of a committee, as text and as values."""
 
 import re
 from dataclasses import dataclass, replace
@@ -6,20 +6,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from annstudio.core.arrays import Array, thinned
+from annstudio.core.arrays import Array, Weights
 from annstudio.core.errors import SettingError
+from annstudio.core.limits import require_memory
 from annstudio.core.settings import Settings, declared, setting
 from annstudio.core.text import msg
 from annstudio.data.dataset import Problem, Samples
 from annstudio.networks import kind_of
 from annstudio.networks.base import Network, Task
-from annstudio.numerics.stages import Logarithm
-
-_ROWS_LOOKED_AT = 5000
-_SKEWED = 1.2
-_EVEN = 0.1
-_SCALES = 0.5 ** np.arange(1, 9)
-"""As shares of a column's range, from the gentlest logarithm to the strongest."""
+from annstudio.networks.multilayer.committee_inputs import knots_of, logarithm_of, ramp_stages
+from annstudio.numerics.stages import Logarithm, Stage, forward
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +24,12 @@ class Member(Settings):
     seed: int = setting(0, msg("A member's seed"), msg("Added to the seed of the run."), low=0, high=2**32 - 1)
     share: float = setting(1.0, msg("A member's share"), msg("Its weight in the average."), low=1e-9, high=1e9)
     logarithms: bool = setting(False, msg("Logarithms"), msg("Whether it takes logarithms of the skewed inputs."))
+    ramps: int = setting(0, msg("Ramps"), msg("The most ramps that it cuts each input into."), low=0, high=100)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.logarithms and self.ramps:
+            raise SettingError(msg("Ramps even out skewed inputs too. Give a member ramps or logarithms, not both."))
 
     @property
     def learner(self) -> Network:
@@ -38,13 +40,34 @@ class Member(Settings):
         settings = self.learner.unusual() | self.unusual()
         return " ".join([self.learner.key, *(f"{name}={text}" for name, text in settings.items())])
 
+    @property
+    def reshaping(self) -> str:
+        """The name, among a committee's weights, of what reshapes this member's inputs. Empty if nothing does."""
+        return "logarithms" if self.logarithms else f"ramps{self.ramps}" if self.ramps else ""
+
+    def fit_reshaping(self, x: Array) -> Weights:
+        if self.logarithms:
+            stage = logarithm_of(x)
+            return {self.reshaping: np.array([stage.columns, stage.origin, stage.scale, stage.gain])}
+        return {self.reshaping: knots_of(x, self.ramps)} if self.ramps else {}
+
+    def first_stages(self, weights: Weights, inputs: int) -> list[Stage]:
+        if not self.reshaping or not (shape := weights[self.reshaping]).size:
+            return []
+        return ramp_stages(shape, inputs) if self.ramps else [Logarithm(shape[0].astype(np.intp), *shape[1:])]
+
     def view(self, problem: Problem) -> Problem:
         """The problem as this member sees it."""
-        if not self.logarithms or not (stage := logarithm_of(problem.train.x)).columns.size:
+        shapes = self.fit_reshaping(problem.train.x)
+        if not (stages := self.first_stages(shapes, problem.inputs)):
             return problem
+        if self.ramps:
+            count = shapes[self.reshaping].shape[1]
+            job = msg("Cutting the inputs into {n} ramps", n=count)
+            require_memory(count * (problem.rows + problem.inputs), job, msg("Use fewer ramps."))
         train, validation = problem.train, problem.validation
-        validation = validation and Samples(stage(validation.x), validation.t)
-        return replace(problem, train=Samples(stage(train.x), train.t), validation=validation)
+        validation = validation and Samples(forward(stages, validation.x), validation.t)
+        return replace(problem, train=Samples(forward(stages, train.x), train.t), validation=validation)
 
 
 @lru_cache(maxsize=64)
@@ -69,24 +92,3 @@ def _member(key: str, words: list[str]) -> Member:
             raise SettingError(msg("“{text}” needs the form NAME=VALUE, and a “;” goes between members.", text=word))
         (own if name in declared(Member) else theirs)[name] = value
     return Member(network=kind().changed(theirs)).changed(own)
-
-
-def logarithm_of(x: Array) -> Logarithm:
-    """For each input with a long upper tail, the gentlest logarithm that evens it out. Its range stays the same."""
-    rows = x[thinned(len(x), _ROWS_LOOKED_AT)]
-    # No curve changes a column of two values.
-    between = ((rows > rows.min(axis=0)) & (rows < rows.max(axis=0))).any(axis=0)
-    columns = np.flatnonzero(between & (_skew(rows) > _SKEWED))
-    origin, width = x[:, columns].min(axis=0), np.ptp(x[:, columns], axis=0)
-    shares = (rows[:, columns] - origin) / width
-    even = np.array([_skew(np.arcsinh(shares / scale)) < _EVEN for scale in _SCALES])
-    even[-1] = True
-    scale = _SCALES[even.argmax(axis=0)]
-    return Logarithm(columns, origin, scale * width, width / np.arcsinh(1 / scale))
-
-
-@np.errstate(over="ignore", invalid="ignore", divide="ignore")
-def _skew(rows: Array) -> Array:
-    centred = rows - rows.mean(axis=0)
-    squares = centred * centred
-    return (squares * centred).mean(axis=0) / squares.mean(axis=0) ** 1.5
