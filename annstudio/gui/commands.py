@@ -70,6 +70,7 @@ class Commands(QObject):
         self._enable()
 
     def open_file(self) -> None:
+        self._session.reader.expect_file()
         if path := file_dialogs.ask_open(self._window, file_dialogs.ANYTHING):
             self._session.files.open(path)
 

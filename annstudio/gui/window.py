@@ -76,6 +76,7 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
+            self.session.reader.expect_file()
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:

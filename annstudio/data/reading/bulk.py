@@ -8,7 +8,7 @@ from annstudio.core.arrays import Array
 from annstudio.data.reading.grid import Block, Coded, Plan
 
 
-def read_block(text: str, separator: str, plan: Plan, first_line: int) -> Block | None:
+def read_block(text: str, separator: str, plan: Plan) -> Block | None:
     """These lines as columns, if each is one full row with plain numbers where the plan expects them."""
     quoted = '"' in text
     if quoted and (separator == " " or text[text.rfind("\n", 0, -1) :].count('"') % 2):
@@ -33,7 +33,7 @@ def read_block(text: str, separator: str, plan: Plan, first_line: int) -> Block 
             if quoted and any(word.lstrip().startswith('"') for word in words):
                 return None
             columns.append(Coded(_view(whole.indices, np.int32), words))
-    return None if _hides_other_rows(columns, bare) else Block(first_line, parsed.num_rows, columns)
+    return None if _hides_other_rows(columns, bare) else Block(parsed.num_rows, columns)
 
 
 def _parsed(text: str, separator: str, plan: Plan, quoted: bool) -> Any:
@@ -46,7 +46,7 @@ def _parsed(text: str, separator: str, plan: Plan, quoted: bool) -> Any:
     try:
         return csv.read_csv(
             arrow.py_buffer(text.encode()),
-            csv.ReadOptions(column_names=list(types), block_size=max(1 << 19, len(text) // 4)),
+            csv.ReadOptions(column_names=list(types), block_size=max(1 << 19, len(text) // 4 + 1)),
             csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
             csv.ConvertOptions(
                 column_types=types,

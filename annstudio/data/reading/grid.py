@@ -66,9 +66,9 @@ class Coded:
 class Block:
     """Consecutive lines that hold nothing but data, already in columns."""
 
-    first_line: int
     count: int
     columns: list[Array | Coded]
+    first_line: int = 0
 
 
 @dataclass

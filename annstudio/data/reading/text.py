@@ -6,7 +6,8 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import BinaryIO, TextIO
+from dataclasses import replace
+from typing import BinaryIO, NamedTuple, TextIO
 
 from annstudio.core.errors import DataError, SettingError, TooLargeError
 from annstudio.core.progress import checkpoint
@@ -30,6 +31,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*\n?', re.IGNORECASE)
 
 
+class _Stretch(NamedTuple):
+    text: str
+    tail: str
+    """At the end of the file, its last few lines, where totals and footnotes are looked for."""
+    parsing: Future[Block | None]
+
+
 class TextGrid(Grid):
     separator: str
 
@@ -39,8 +47,8 @@ class TextGrid(Grid):
         self._taken = 0
         """How many lines were handed over."""
         self._characters = 0
-        self._parser = ThreadPoolExecutor(1)
-        self._ahead: tuple[str, str, Future[Block | None]] | None = None
+        self._parser = ThreadPoolExecutor(2)
+        self._ahead: _Stretch | None = None
         self._queue(self._read(_HEAD_CHARACTERS).removeprefix("\ufeff"))
         while len(self._waiting) < 8 and (more := self._read(_HEAD_CHARACTERS)):
             self._queue(more)
@@ -65,31 +73,27 @@ class TextGrid(Grid):
         return 0.9 * self._size / self._line_bytes if self._line_bytes else 0
 
     def block(self, plan: Plan) -> Block | None:
-        """While one block is parsed on another thread, the next is read and the last is stored."""
+        """The block after this one is already being parsed, so the cores are never left waiting."""
         if self._waiting or not self.separator.isascii():
             return None
-        text, tail, parsing = self._ahead or self._begin_block(*self._block_text(plan), plan)
-        following = ("", "") if tail else self._block_text(plan)
-        self._ahead = None
-        if (block := parsing.result()) is None:
-            self._queue("".join([text, tail, *following]))
+        current = self._ahead or self._begin_block(plan)
+        self._ahead = None if current.tail or not current.text else self._begin_block(plan)
+        if (block := current.parsing.result()) is None:
+            self._queue("".join(one.text + one.tail for one in (current, self._ahead) if one))
+            self._ahead = None
             return None
+        block = replace(block, first_line=self._taken + 1)
         self._taken += block.count
-        if any(following):
-            self._ahead = self._begin_block(*following, plan)
-        self._queue(tail)
+        self._queue(current.tail)
         return block
 
-    def _block_text(self, plan: Plan) -> tuple[str, str]:
-        """The next lines, and at the end of the file its last few, where totals and footnotes are looked for."""
+    def _begin_block(self, plan: Plan) -> _Stretch:
         wanted = max(_BLOCK_CHARACTERS, 1000 * len(plan.numeric))
-        text = self._read(wanted)
-        body = len(text) if len(text) >= wanted else len(text.rsplit("\n", _TAIL_LINES)[0]) + 1
-        return text[:body], text[body:]
-
-    def _begin_block(self, text: str, tail: str, plan: Plan) -> tuple[str, str, Future[Block | None]]:
-        line, long = self._taken + 1, len(text) > _SMALLEST_BLOCK
-        return text, tail, self._parser.submit(lambda: read_block(text, self.separator, plan, line) if long else None)
+        whole = self._read(wanted)
+        body = len(whole) if len(whole) >= wanted else len(whole.rsplit("\n", _TAIL_LINES)[0]) + 1
+        text, long = whole[:body], body > _SMALLEST_BLOCK
+        parsing = self._parser.submit(lambda: read_block(text, self.separator, plan) if long else None)
+        return _Stretch(text, whole[body:], parsing)
 
     def _read(self, characters: int) -> str:
         """About so many characters, ending with a whole line."""
@@ -171,6 +175,12 @@ class TextGrid(Grid):
         next(csv.reader(record, delimiter=delimiter, skipinitialspace=True, strict=True))
         if not self._notes.doubtful and len(cells) > 1 and all(x.count(delimiter) >= len(cells) - 1 for x in record):
             self._notes.doubt(msg("Quotation marks join line {line} with the next into one row.", line=line))
+
+
+def get_ready() -> None:
+    """Load the libraries that a first reading would wait for."""
+    _guess_encoding(b"a,b", Notes())
+    read_block("1\n", ",", Plan([True], "point"))
 
 
 def pasted_grid(text: str, options: ReadOptions, notes: Notes) -> TextGrid:

@@ -10,14 +10,21 @@ from annstudio.core.errors import DataError, SettingError
 from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.reading import Reading, ReadOptions, read
+from annstudio.data.reading.text import get_ready
 from annstudio.gui.intents.background import Background
 from annstudio.gui.state import ReadRequest, Source, State
+from annstudio.gui.threads import Lane
 
 
 class Reader(QObject):
     def __init__(self, state: State, background: Background) -> None:
         super().__init__(state)
         self._state, self._background = state, background
+        self._lane = Lane(self)
+
+    def expect_file(self) -> None:
+        """The user is choosing a file, which leaves time to get ready for it."""
+        self._lane.start(get_ready, lambda _: None, self._state.report)
 
     def read(self, source: Source, then: Callable[[Table], None], confirmed: bool = False) -> None:
         """A clean file goes straight to `then`. Otherwise the preview comes first, unless the user has just seen it."""
