@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -53,7 +52,7 @@ class Standings:
     verdict: Verdict | None = None
     """Once it has ended."""
 
-    @cached_property
+    @property
     def board(self) -> Table:
         """A row for each contender, in their order."""
         rows = self.contenders

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annstudio.core.language import spaced
 from annstudio.core.text import Text
 from annstudio.gui import theme
 
@@ -38,7 +39,8 @@ def label(text: Text = "", role: str = "", wrap: bool = False) -> QLabel:
 
 def show_text(shown: QLabel, texts: Iterable[Text | None], separator: str = " ") -> None:
     """Set a label's text, and hide the label while it has none."""
-    shown.setText(separator.join(str(text) for text in texts if text))
+    pieces = [str(text) for text in texts if text]
+    shown.setText(spaced(pieces) if separator == " " else separator.join(pieces))
     shown.setVisible(bool(shown.text()))
 
 

@@ -175,12 +175,16 @@ class Art1(Clusterer):
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         x, found = problem.train.x, []
         if empty := int(self.rejects(x).sum()):
-            one, many = "{n} row has no ones, and so no cluster.", "{n} rows have no ones, and so no cluster."
-            found.append(counted(empty, one, many))
+            found.append(
+                counted(empty, "{n} row has no ones, and so no cluster.", "{n} rows have no ones, and so no cluster.")
+            )
         if weights["used"][0] == self.units and (misfits := int(self._misfits(weights, x).sum())):
             advice = msg("Lower the vigilance, or allow more clusters.")
-            one, many = "{n} row fits no cluster. {advice}", "{n} rows fit no cluster. {advice}"
-            found.append(counted(misfits, one, many, advice=advice))
+            found.append(
+                counted(
+                    misfits, "{n} row fits no cluster. {advice}", "{n} rows fit no cluster. {advice}", advice=advice
+                )
+            )
         return found
 
     def portrait(self, scene: Scene) -> Picture:

@@ -33,7 +33,7 @@ class Competitive(Clusterer):
 
     units: int | None = setting(
         None,
-        msg("Units"),
+        msg("Units##how many"),
         msg("One for each cluster. Automatic: the number from 2 to 10 that separates the rows best."),
         low=1,
         high=1000,
@@ -112,5 +112,5 @@ class Competitive(Clusterer):
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         idle = len(weights["W"]) - len(np.unique(nearest(problem.train.x, weights["W"])[0]))
         advice = msg("Use fewer units.") if self.conscience else msg("Turn the conscience on, or use fewer units.")
-        one, many = "{n} unit wins no row. {advice}", "{n} units win no row. {advice}"
-        return [counted(idle, one, many, advice=advice)] if idle else []
+        remark = counted(idle, "{n} unit wins no row. {advice}", "{n} units win no row. {advice}", advice=advice)
+        return [remark] if idle else []

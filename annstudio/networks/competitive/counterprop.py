@@ -47,7 +47,7 @@ class Counterprop(Network):
 
     units: int | None = setting(
         None,
-        msg("Units"),
+        msg("Units##how many"),
         msg("Each gives one answer, so more of them make finer steps. Automatic: chosen by trials."),
         low=1,
         high=10_000,

@@ -64,7 +64,7 @@ class Lvq(Network):
 
     units: int | None = setting(
         None,
-        msg("Prototypes"),
+        msg("Prototypes##how many"),
         msg("Shared among the classes by their sizes, with at least one each. Automatic: chosen by trials."),
         low=2,
         high=10_000,

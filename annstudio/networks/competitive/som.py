@@ -62,7 +62,7 @@ class Som(Clusterer):
     )
     clusters: int | None = setting(
         None,
-        msg("Clusters"),
+        msg("Clusters##how many"),
         msg("How many groups the cells form. Automatic: the number from 2 to 10 that separates the rows best."),
         low=1,
         high=100,
@@ -76,7 +76,7 @@ class Som(Clusterer):
     )
     mode: str = setting(
         "batch",
-        msg("Learning"),
+        msg("Learning##batch or online"),
         msg("Batch moves the cells once an epoch, and is faster. Online moves them after every row."),
         choices={"batch": msg("batch"), "online": msg("online")},
         matlab="learnsomb, learnsom",

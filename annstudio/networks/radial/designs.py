@@ -155,7 +155,9 @@ class Kmeans(Design):
     title = msg("k-means centres")
     summary = msg("Centres go where the rows cluster, and the output layer is solved by least squares.")
 
-    units: int | None = units_setting(msg("Units"), msg("How many centres. Automatic: from the size of the table."))
+    units: int | None = units_setting(
+        msg("Units##how many"), msg("How many centres. Automatic: from the size of the table.")
+    )
     ridge: float | None = ridge_setting(None, msg("0 if you set the spread, else by leave-one-out error"))
     widths: str = setting(
         "equal",

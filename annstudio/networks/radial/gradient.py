@@ -51,7 +51,9 @@ class Gradient(Design):
     title = msg("Gradient-trained")
     summary = msg("A trainer adjusts centres, spreads and weights together. Slower, but needs the fewest units.")
 
-    units: int | None = units_setting(msg("Units"), msg("How many centres. Automatic: from the size of the table."))
+    units: int | None = units_setting(
+        msg("Units##how many"), msg("How many centres. Automatic: from the size of the table.")
+    )
     trainer: Auto | AnyTrainer = setting(
         Auto(), msg("Trainer"), msg("The rule that changes the weights."), matlab="trainFcn"
     )
