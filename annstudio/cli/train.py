@@ -1,12 +1,15 @@
 """Train a network on a table, and print the verdict."""
 
 import argparse
+import dataclasses
 import sys
 from typing import Any
 
+from annstudio.analysis.explain.conformal import USUAL_LEVEL, in_words, require_level, with_intervals
 from annstudio.cli.choices import chosen_setup, declare_choices
-from annstudio.cli.progress import ProgressLine
+from annstudio.cli.progress import ProgressLine, showing_trials
 from annstudio.cli.shared import assignments, declare_data, print_json, print_table, read_data, tell
+from annstudio.core.errors import AnnError
 from annstudio.core.table import cell_text
 from annstudio.core.text import msg, number
 from annstudio.data.split import PART_NAMES
@@ -24,12 +27,22 @@ def declare(parser: argparse.ArgumentParser) -> None:
     declare_choices(parser)
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the network")
     parser.add_argument("--start", metavar="NET.ann", help="a saved network to train further")
+    parser.add_argument(
+        "--intervals",
+        type=float,
+        nargs="?",
+        const=USUAL_LEVEL,
+        metavar="LEVEL",
+        help="add prediction intervals (default level: 0.9)",
+    )
     parser.add_argument("-o", "--output", metavar="NET.ann", help="save the network, or a tour as .csv")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: argparse.Namespace) -> None:
     network = kind_of(arguments.key)().changed(assignments(arguments.set))
+    if arguments.intervals is not None:
+        require_level(arguments.intervals)
     if arguments.output:
         require_writable(arguments.output, keep=filter(None, [arguments.data, arguments.test, arguments.validation]))
     table = read_data(arguments)
@@ -41,6 +54,8 @@ def run(arguments: argparse.Namespace) -> None:
                 msg("start {start}, epoch {n}: error {error}", start=epoch.start, n=epoch.number, error=epoch.train)
             )
         )
+    if arguments.intervals is not None:
+        result = _with_intervals(result, arguments.intervals)
     if arguments.output and result.table is not None and arguments.output.lower().endswith(".csv"):
         save_csv(result.table, arguments.output)
     elif arguments.output:
@@ -52,8 +67,21 @@ def run(arguments: argparse.Namespace) -> None:
         print_result(result)
 
 
+def _with_intervals(result: Result, level: float) -> Result:
+    """A network that cannot have them is still worth keeping."""
+    try:
+        with showing_trials():
+            return with_intervals(result, level)
+    except AnnError as error:
+        tell([error.message])
+        return result
+
+
 def print_result(result: Result) -> None:
     print(*filter(None, [result.verdict, result.ending, result.choice]), sep="\n")
+    if intervals := result.intervals:
+        for name in intervals.half_widths:
+            print(*in_words(intervals, name))
     if result.table is not None:
         write_csv(result.table, sys.stdout, line_end="\n")
     rows = [(part, target, scores) for part, targets in result.scores.items() for target, scores in targets.items()]
@@ -82,6 +110,7 @@ def result_content(result: Result, reading_notes: list[str]) -> dict[str, Any]:
         "seconds": result.outcome.seconds,
         "scores": result.scores,
         "beats_baseline": result.beats_baseline,
+        "intervals": result.intervals and dataclasses.asdict(result.intervals),
         "verdict": str(result.verdict),
         "tone": result.verdict.tone,
         "notes": [*reading_notes, *result.notes],

@@ -1,0 +1,128 @@
+"""The search for the best inputs: differential evolution over the training ranges, then a local polish."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from annstudio.analysis.explain.what_if import coded, point_with
+from annstudio.core.arrays import Array, thinned
+from annstudio.core.errors import SettingError
+from annstudio.core.progress import checkpoint
+from annstudio.core.text import msg
+from annstudio.data.coding import CategoryCode, Code, Coding
+
+POPULATION = 100
+_GENERATIONS = 200
+_NUDGE = 1e-8
+
+Cost = Callable[[Array], Array]
+"""For each row of places in a Space."""
+
+
+class Space:
+    """The free inputs as places, a row for each candidate: 0 to 1 for a number, and a position for a category."""
+
+    def __init__(self, inputs: Coding, held: Mapping[int, float], rows: Array | None) -> None:
+        self._inputs, self._base = inputs, point_with(inputs, held)
+        self._row = coded(inputs, self._base)
+        self.free = np.array([at for at, code in enumerate(inputs.codes) if at not in held and code.low < code.high])
+        if not self.free.size:
+            raise SettingError(msg("Every input is held fixed. Leave at least one free to change."))
+        codes = [inputs.codes[at] for at in self.free]
+        self._numbers = np.array([not isinstance(code, CategoryCode) for code in codes])
+        self._low, self._high = np.array([(code.low, code.high) for code in codes]).T
+        self._units = np.array([inputs.heads[at].start for at in self.free])
+        self.top = np.where(self._numbers, 1, self._high)
+        self.stepped = ~self._numbers
+        if rows is not None:
+            self.stepped |= [_is_switch(code, rows[:, [unit]]) for code, unit in zip(codes, self._units, strict=True)]
+        self.typical = self._places(self._base[self.free])
+
+    def among(self, rows: Array) -> Array:
+        return self._places(np.column_stack(self._inputs.decode(rows))[:, self.free])
+
+    def point(self, places: Array) -> Array:
+        point = self._base.copy()
+        point[self.free] = self._values(places)
+        return point
+
+    def coded(self, places: Array) -> Array:
+        x, values = np.tile(self._row, (len(places), 1)), self._values(places)
+        # All numbers in one go: a call for each would cost more than the network does.
+        units, (centres, spreads) = self._units[self._numbers], self._inputs.scaling
+        x[:, units] = (values[:, self._numbers] - centres[units]) / spreads[units]
+        for at, column in zip(self.free[~self._numbers], values.T[~self._numbers], strict=True):
+            self._inputs.codes[at].code(column, x[:, self._inputs.heads[at].units])
+        return x
+
+    def strangeness(self, places: Array) -> Array:
+        """From 0 for the typical inputs to 1."""
+        return np.minimum(np.square(places - self.typical), 1).mean(axis=1)
+
+    def along(self, places: Array, at: int) -> Array:
+        """Copies of one candidate, with one input going through its range."""
+        line = np.linspace(0, self.top[at], int(self.top[at]) + 1 if self.stepped[at] else 9)
+        copies = np.tile(places, (len(line), 1))
+        copies[:, at] = line
+        return copies
+
+    def _places(self, values: Array) -> Array:
+        places = ((values - self._low) / (self._high - self._low) * self.top).clip(0, self.top)
+        return np.where(self.stepped, np.rint(places), places)
+
+    def _values(self, places: Array) -> Array:
+        return np.where(self._numbers, self._low * (1 - places) + self._high * places, places)
+
+
+def evolved(space: Space, cost: Cost, rows: Array | None) -> Array:
+    from scipy.optimize import differential_evolution
+
+    generations = iter(range(_GENERATIONS))
+
+    def of_columns(columns: Array) -> Array:
+        checkpoint(msg("Looking for the best inputs…"), next(generations, _GENERATIONS) / _GENERATIONS)
+        return cost(columns.T)
+
+    drawn = np.random.default_rng(0).random((POPULATION, len(space.free)))
+    first = np.where(space.stepped, np.floor(drawn * (space.top + 1)), drawn)
+    first[0] = space.typical
+    if rows is not None:
+        # The best real rows join in, since among many inputs no random point is anything like one.
+        real = space.among(rows[thinned(len(rows), 5 * POPULATION)])
+        real = real[np.argsort(cost(real))[: POPULATION // 5]]
+        first[1 : 1 + len(real)] = real
+    return differential_evolution(
+        of_columns, [(0, top) for top in space.top], strategy="rand1bin", maxiter=_GENERATIONS, tol=0, atol=1e-7,
+        recombination=0.9, seed=0, polish=False, init=first, updating="deferred", integrality=space.stepped,
+        vectorized=True,
+    ).x  # fmt: skip
+
+
+def polished(space: Space, cost: Cost, start: Array) -> Array:
+    """scipy's own polish asks for one row at a time, which is too slow for hundreds of inputs."""
+    from scipy.optimize import minimize
+
+    if not (smooth := np.flatnonzero(~space.stepped)).size:
+        return start
+
+    def cost_and_slope(own: Array) -> tuple[float, Array]:
+        checkpoint()
+        places = np.tile(start, (len(smooth) + 1, 1))
+        places[:, smooth] = own
+        places[np.arange(len(smooth)) + 1, smooth] += _NUDGE
+        costs = cost(places)
+        return costs[0], (costs[1:] - costs[0]) / _NUDGE
+
+    best, limits = start.copy(), {"maxfun": 60, "ftol": 1e-14, "gtol": 1e-9}
+    best[smooth] = minimize(
+        cost_and_slope, start[smooth], jac=True, method="L-BFGS-B", bounds=[(0, 1)] * len(smooth), options=limits
+    ).x
+    return min(best, start, key=lambda places: cost(places[None])[0])
+
+
+def _is_switch(code: Code, coded_column: Array) -> bool:
+    """A number that was only ever 0 or 1 means no or yes, and has nothing in between."""
+    if isinstance(code, CategoryCode) or (code.low, code.high) != (0, 1):
+        return False
+    values = code.decode(coded_column)
+    return bool(np.allclose(values, np.rint(values)))

@@ -1,0 +1,197 @@
+"""The inputs that serve a goal best, and how far to trust them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annstudio.analysis.explain.optimiser import POPULATION, Cost, Space, evolved, polished
+from annstudio.analysis.explain.scope import against_best_inputs, model_of, require
+from annstudio.analysis.explain.support import Support
+from annstudio.analysis.explain.target import Target, target_named
+from annstudio.analysis.explain.what_if import coded, given_values, table_of, value_of
+from annstudio.core.arrays import Array, thinned
+from annstudio.core.errors import SettingError
+from annstudio.core.figures import Sheet
+from annstudio.core.progress import checkpoint
+from annstudio.core.table import Table, texts
+from annstudio.core.text import Message, msg
+from annstudio.data.coding import CategoryCode, Coding
+from annstudio.data.convert import as_table
+from annstudio.data.reading import parse_number
+from annstudio.numerics.linear_algebra import threads_for
+from annstudio.training.model import Model
+from annstudio.training.result import Result
+
+Goal = str | float
+"""For a number "max", "min" or the value to hit; for classes, the position of one."""
+
+_PULL = 1e-3
+"""Where many points are equally good, this much of a pull towards typical inputs picks one."""
+_HIT, _NEGLIGIBLE = 1e-3, 1e-2
+"""As shares of the target's range."""
+_EDGE = 1e-4
+_FAR = 2
+_MOST_ROWS_NUMBERS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    point: Array
+    held: Collection[int]
+    idle: Collection[int]
+    """The inputs that hardly change the answer there."""
+    edge: Collection[int]
+    cautions: tuple[Message, ...]
+    notes: tuple[Message, ...]
+
+    def sheet(self, inputs: Coding) -> Sheet:
+        marks = ((self.held, msg("held")), (self.edge, msg("on the edge")), (self.idle, msg("hardly matters")))
+        values, ranges, remarks = [], [], []
+        for at, code in enumerate(inputs.codes):
+            values.append(code.shown(self.point[at]))
+            ends = msg("{first} to {last}", first=code.shown(code.low), last=code.shown(code.high))
+            ranges.append("" if isinstance(code, CategoryCode) else ends)
+            remarks.append(next((mark for positions, mark in marks if at in positions), ""))
+        headers = [msg("Best value"), msg("Training range"), msg("Note")]
+        return Sheet(headers, [texts(values), texts(ranges), texts(remarks)], inputs.names)
+
+
+def best_inputs(
+    model: Model | Result,
+    goal: Any = "max",
+    *,
+    target: str | None = None,
+    fixed: Mapping[str, Any] | None = None,
+    near: bool = False,
+    table: Any = None,
+) -> Table:
+    """One row: the best inputs within the training range, then the answers there. Its `notes` hold any cautions.
+
+    `goal` is "max", "min" or a value to hit; or for classes, the class to make most likely. `fixed` holds inputs at
+    given values. A result, or the training `table`, also shows whether any real row is like the one found, and lets
+    `near` keep the search among such rows.
+    """
+    source, model = model, model_of(model)
+    require(against_best_inputs(model))
+    about, support = target_named(model, target), support_of(source, None if table is None else as_table(table))
+    best = optimum(about, goal_of(about, goal), given_values(model.inputs, fixed), support, near)
+    answered = model.annotate(table_of(model.inputs, list(best.point[:, None])))
+    return Table(answered, messages=[*best.cautions, *best.notes])
+
+
+def goal_of(target: Target, given: Any) -> Goal:
+    if target.levels:
+        if given in ("max", "min") and given not in target.levels:
+            raise SettingError(msg("Give the class to aim for as the goal: {names}.", names=target.levels))
+        return value_of(target.code, given)
+    if (text := str(given).strip()) in ("max", "min"):
+        return text
+    if (value := parse_number(text)) is None or not np.isfinite(value):
+        raise SettingError(msg("The goal must be max, min or a number, but it is “{text}”.", text=text))
+    return value
+
+
+def support_of(source: Model | Result, table: Table | None = None) -> Support | None:
+    """As many of the training rows as can be searched quickly."""
+    inputs = model_of(source).inputs
+    most = max(_MOST_ROWS_NUMBERS // max(len(inputs.units), 100), 1000)
+    if table is not None and table.rows:
+        return Support(inputs.code(inputs.read(table), thinned(table.rows, most)))
+    if isinstance(source, Result):
+        x = source.dataset.parts["train"].x
+        return Support(x[thinned(len(x), most)])
+    return None
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Support | None, near: bool) -> Optimum:
+    if near and not support:
+        raise SettingError(msg("Staying near the training rows needs those rows. Give their table as well."))
+    inputs, rows = target.trained.inputs, support.rows if support else None
+    space, hits = Space(inputs, held, rows), not isinstance(goal, str) and not target.levels
+
+    def miss(places: Array) -> Array:
+        x = space.coded(places)
+        return _miss(target, goal, x) + (np.maximum(support.distance(x) - 1, 0) if support and near else 0)
+
+    def pulled(places: Array) -> Array:
+        return miss(places) + (0 if isinstance(goal, str) else _PULL * space.strangeness(places))
+
+    with threads_for(POPULATION * sum(array.size for array in target.trained.weights.values())):
+        best = evolved(space, pulled, rows)
+        best = _hitting(space, miss, best) if hits else polished(space, pulled, best)
+        # Where a class is all but certain, every input would seem idle.
+        idle = np.zeros(len(best), bool) if target.levels else _idle(space, target, best)
+    point, at_edge = space.point(best), ~space.stepped & ~idle & (abs(best - 0.5) > 0.5 - _EDGE)
+    edge, unused, row = space.free[at_edge].tolist(), space.free[idle].tolist(), coded(inputs, point)
+    slack = 0 if target.levels else _HIT * (target.code.high - target.code.low)
+    reached = isinstance(goal, str) or abs(target.values(row)[0] - goal) <= slack
+    cautions = [] if reached else [_out_of_reach(target, float(goal))]
+    # A value that is hit cannot be bettered beyond the edge.
+    cautions += _doubts(target, row, [] if hits and reached else edge, support)
+    notes = []
+    if unused:
+        notes.append(msg("The answer there hardly depends on {names}.", names=[inputs.names[at] for at in unused]))
+    if reached and len(space.free) > 1 and (hits or (target.levels and not target.has_probabilities)):
+        notes.append(msg("Other inputs may give the same answer."))
+    return Optimum(point, frozenset(held), unused, edge, tuple(cautions), tuple(notes))
+
+
+def _miss(target: Target, goal: Goal, x: Array) -> Array:
+    """How badly coded rows serve the goal, on a scale where the target's range is 1."""
+    if target.levels:
+        shares = target.shares(x)
+        rivals = 0 if target.has_probabilities else np.delete(shares, int(goal), axis=1).max(axis=1)
+        misses = rivals - shares[:, int(goal)]
+    else:
+        low, scale = target.code.low, target.code.high - target.code.low or 1
+        shares = (target.values(x) - low) / scale
+        if isinstance(goal, str):
+            misses = -shares if goal == "max" else shares
+        else:
+            # A goal farther off is out of reach anyway, and would only swamp the differences between answers.
+            misses = abs(shares - np.clip((goal - low) / scale, -1e3, 1e3))
+    return np.nan_to_num(misses, nan=1e100).clip(-1e100, 1e100)
+
+
+def _hitting(space: Space, miss: Cost, start: Array) -> Array:
+    """A whole surface of inputs hits a value. This slides along it towards the typical ones, unless that loses it."""
+
+    def squared(places: Array) -> Array:
+        return np.square(miss(places))
+
+    drawn_in = polished(space, lambda places: squared(places) + 10 * _PULL * space.strangeness(places), start)
+    found = [polished(space, squared, places) for places in (drawn_in, start)]
+    return min(found, key=lambda places: max(miss(places[None])[0], _HIT / 100))
+
+
+def _idle(space: Space, target: Target, best: Array) -> Array:
+    swings = []
+    for at in range(len(best)):
+        checkpoint()
+        swings.append(np.ptp(target.values(space.coded(space.along(best, at)))))
+    return np.array(swings) < _NEGLIGIBLE * min(target.code.high - target.code.low, max(swings))
+
+
+def _out_of_reach(target: Target, goal: float) -> Message:
+    return msg(
+        "No inputs within the training range were found that give {name} = {goal}. These come closest.",
+        name=target.code.name,
+        goal=target.code.shown(goal),
+    )
+
+
+def _doubts(target: Target, row: Array, edge: list[int], support: Support | None) -> Iterator[Message]:
+    if edge:
+        names = [target.trained.inputs.names[at] for at in edge]
+        yield msg("It lies on the edge of the training range in {names}, so better values may lie beyond.", names=names)
+    if support and support.distance(row)[0] > _FAR:
+        yield msg(
+            "No training row is like this mix of inputs, so the network is guessing. Test it before relying on it."
+        )
+    elif target.code.far_out(target.values(row))[0]:
+        yield msg(
+            "The answer is far beyond any {name} in training. Test it before relying on it.", name=target.code.name
+        )

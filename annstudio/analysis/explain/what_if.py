@@ -1,0 +1,107 @@
+"""How the answer moves as one or two inputs do, with the others held at a point.
+
+A *point* holds each input as its code reads it: a number, a count of days, or the position of a category.
+"""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from annstudio.analysis.explain.scope import against_what_if, model_of, require
+from annstudio.analysis.explain.target import input_position
+from annstudio.core.arrays import Array
+from annstudio.core.errors import DataError, SettingError, way_out
+from annstudio.core.limits import require_memory
+from annstudio.core.table import Table, uniquely_named
+from annstudio.core.text import msg
+from annstudio.data.coding import CategoryCode, Code, Coding
+from annstudio.data.convert import as_table
+from annstudio.training.model import Model
+from annstudio.training.result import Result
+
+MOST_STEPS = 1000
+_LATEST_DAY = 3e6
+
+
+def response(
+    model: Model | Result, across: str, up: str | None = None, *, at: Mapping[str, Any] | None = None, steps: int = 50
+) -> Table:
+    """The answers as one input, or a grid of two, goes through its training range or its categories.
+
+    The other inputs are held at the values in `at`, or else at those that stand in for a blank.
+    """
+    model = model_of(model)
+    require(against_what_if(model))
+    if not isinstance(steps, Integral) or not 2 <= steps <= MOST_STEPS:
+        raise SettingError(msg("steps must be a whole number from 2 to {most}.", most=MOST_STEPS))
+    inputs = model.inputs
+    varied = [input_position(inputs, str(name)) for name in (across, up) if name is not None]
+    if len(set(varied)) < len(varied):
+        raise SettingError(msg("A map needs two different inputs."))
+    require_memory(steps ** len(varied) * 2 * len(inputs.units), msg("This grid"), msg("Use fewer steps."))
+    columns = [np.array([value]) for value in point_with(inputs, given_values(inputs, at))]
+    for position, mesh in zip(varied, _meshes([line(inputs.codes[at], steps) for at in varied]), strict=True):
+        columns[position] = mesh
+    rows = table_of(inputs, np.broadcast_arrays(*columns))
+    shown = [(inputs.codes[position].name, rows[inputs.codes[position].name]) for position in varied]
+    return Table(uniquely_named([*shown, *model.predict(rows).items()]))
+
+
+def point_with(inputs: Coding, given: Mapping[int, float]) -> Array:
+    return np.array([given.get(position, code.fill) for position, code in enumerate(inputs.codes)], float)
+
+
+def given_values(inputs: Coding, cells: Mapping[str, Any] | None) -> dict[int, float]:
+    """The user's values by name, as read values by position."""
+    if cells is not None and not hasattr(cells, "items"):
+        raise SettingError(msg("Give the inputs' values as a mapping from name to value."))
+    placed = ((input_position(inputs, str(name)), cell) for name, cell in (() if cells is None else cells.items()))
+    return {position: value_of(inputs.codes[position], cell) for position, cell in placed}
+
+
+def value_of(code: Code, cell: Any) -> float:
+    if np.isfinite(value := float(code.read(as_table({code.name: [cell]}), code.name)[0])):
+        return value
+    facts = {"name": code.name, "text": str(cell)}
+    if isinstance(code, CategoryCode):
+        raise DataError(
+            msg("“{text}” is not a category of {name}. {hint}", hint=way_out(str(cell), code.levels), **facts)
+        )
+    if code.date:
+        raise DataError(msg("{name} needs a date, such as {example}.", example=code.shown(code.fill), **facts))
+    raise DataError(msg("{name} needs a number, such as {example}.", example=code.shown(code.fill), **facts))
+
+
+def line(code: Code, steps: int) -> Array:
+    """Even steps over the training range, or every category."""
+    return np.linspace(code.low, code.high, len(code.levels) if isinstance(code, CategoryCode) else steps)
+
+
+def coded(inputs: Coding, point: Array) -> Array:
+    return inputs.code(list(point[:, None]))
+
+
+def swept(inputs: Coding, row: Array, lines: Mapping[int, Array]) -> Array:
+    """Copies of a coded row, with some inputs going through every mix of these values, the first fastest."""
+    meshes = _meshes(list(lines.values()))
+    rows = np.tile(row, (len(meshes[0]), 1))
+    for position, mesh in zip(lines, meshes, strict=True):
+        inputs.codes[position].code(mesh, rows[:, inputs.heads[position].units])
+    return rows
+
+
+def table_of(inputs: Coding, columns: Sequence[Array]) -> Table:
+    """Read values as the user's own numbers, dates and labels."""
+    return Table({code.name: _written(code, values) for code, values in zip(inputs.codes, columns, strict=True)})
+
+
+def _written(code: Code, values: Array) -> Array:
+    if isinstance(code, CategoryCode):
+        return code.column(values)
+    return np.rint(values.clip(-_LATEST_DAY, _LATEST_DAY) * 86400).astype("M8[s]") if code.date else values
+
+
+def _meshes(lines: Sequence[Array]) -> list[Array]:
+    return [mesh.ravel() for mesh in np.meshgrid(*lines)]
