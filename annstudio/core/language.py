@@ -1,6 +1,8 @@
 """The language that messages are put into, and its catalogue."""
 
 import os
+import re
+from collections.abc import Iterable
 from functools import cache
 
 from annstudio.core.resources import resource
@@ -9,6 +11,8 @@ VARIABLE = "ANNSTUDIO_LANGUAGE"
 ENGLISH, CHINESE = "en", "zh_CN"
 LANGUAGES = {ENGLISH: "English", CHINESE: "简体中文"}
 """Each language under its own name, so that a reader finds it whatever is showing."""
+_HAN, _WIDE_MARKS = "\u4e00-\u9fff", "\u3000-\u303f\uff01-\uff5e“”"
+_CLOSE = re.compile(f"[{_HAN}]{{2}}|[{_WIDE_MARKS}].|.[{_WIDE_MARKS}]")
 
 
 def nearest(name: str) -> str | None:
@@ -37,7 +41,18 @@ def set_language(name: str) -> None:
 
 
 def translate(id: str) -> str:
-    return id if _current == ENGLISH else _catalogue(_current).get(id, id)
+    """What follows "##" in an id tells two meanings of one English word apart, and is never shown."""
+    return (_current != ENGLISH and _catalogue(_current).get(id)) or id.partition("##")[0]
+
+
+def spaced(pieces: Iterable[str]) -> str:
+    """Joined by spaces, except that Chinese has none between its characters or around its punctuation."""
+    if _current == ENGLISH:
+        return " ".join(pieces)
+    joined, *rest = [*pieces] or [""]
+    for piece in rest:
+        joined += piece if _CLOSE.fullmatch(joined[-1:] + piece[:1]) else f" {piece}"
+    return joined
 
 
 @cache

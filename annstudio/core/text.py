@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
-from annstudio.core.language import translate
+from annstudio.core.language import spaced, translate
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _MOST_LISTED = 12
@@ -21,8 +21,15 @@ class Message:
     arguments: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __str__(self) -> str:
+        return spaced(map(self._filled, translate(self.id).split(" ")))
+
+    def _filled(self, word: str) -> str:
         # Not str.format: ids also come from files, and format strings can reach attributes.
-        return _PLACEHOLDER.sub(lambda found: _spell(self.arguments.get(found[1], found[0])), translate(self.id))
+        return (
+            _PLACEHOLDER.sub(lambda found: _spell(self.arguments.get(found[1], found[0])), word)
+            if "{" in word
+            else word
+        )
 
 
 Text = Message | str

@@ -1,6 +1,7 @@
 """The window's language: the choice in the menu, or else the system's."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -41,6 +42,11 @@ def add_menu(parent: QMenu, chosen: Callable[[], None]) -> dict[str, QAction]:
         entry.setChecked(choice == preferences.language_choice())
         group.addAction(entry)
     return entries
+
+
+def without_key(title: str) -> str:
+    """A menu entry's title for a button. Qt drops the "&" by itself, but would leave the (F) of 文件(&F)."""
+    return re.sub(r"\(&\w\)|&", "", title)
 
 
 def _system_languages() -> list[str]:

@@ -38,11 +38,15 @@ class Notes(QFrame):
             line.set(self.texts[at] if at < len(self.texts) else "")
             line.setVisible(at < len(self.texts) and not self._opened)
         self._all.setText("\n".join(self.texts) if self._opened else "")
-        lines = sum(1 + len(text) // 95 for text in self.texts)
+        # In average Latin letters, since a Chinese character is about two of them wide.
+        lengths = [
+            self.fontMetrics().horizontalAdvance(text) // self.fontMetrics().averageCharWidth() for text in self.texts
+        ]
+        lines = sum(1 + length // 95 for length in lengths)
         self._list.setFixedHeight(min(lines, 8) * self.fontMetrics().lineSpacing() + 4)
         self._list.setVisible(self._opened)
         self._more.setText(tr("Less") if self._opened else tr("All {n}", n=len(self.texts)))
-        self._more.setVisible(self._opened or len(self.texts) > _SHOWN or any(len(text) > 110 for text in self.texts))
+        self._more.setVisible(self._opened or len(self.texts) > _SHOWN or any(length > 110 for length in lengths))
         self.setVisible(bool(self.texts))
 
     def _toggle(self) -> None:

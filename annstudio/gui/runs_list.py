@@ -70,7 +70,7 @@ class RunsList(QTableWidget):
             str(record.number),
             record.network.title,
             table[:40],
-            ", ".join(map(str, differences)) or msg("defaults"),
+            tr(", ").join(map(str, differences)) or msg("defaults"),
         ]
         if result := record.result:
             return [

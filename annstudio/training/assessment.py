@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from annstudio.core.language import spaced
 from annstudio.core.table import Table
 from annstudio.core.text import Message
 
@@ -19,7 +20,7 @@ class Verdict:
     sentences: tuple[Message, ...]
 
     def __str__(self) -> str:
-        return " ".join(map(str, self.sentences))
+        return spaced(map(str, self.sentences))
 
 
 @dataclass(frozen=True, eq=False)

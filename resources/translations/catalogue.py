@@ -27,7 +27,7 @@ def id_arguments(package: Path = PACKAGE) -> Iterator[tuple[str, ast.expr]]:
     for path in sorted(package.rglob("*.py")):
         found = [
             argument
-            for node in ast.walk(ast.parse(path.read_bytes()))
+            for node in ast.walk(ast.parse(path.read_bytes(), path))
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in _ID_ARGUMENTS
             for argument in node.args[_ID_ARGUMENTS[node.func.id]]
         ]

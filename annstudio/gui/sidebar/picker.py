@@ -62,7 +62,9 @@ class Picker(QWidget):
                 heading = QListWidgetItem(str(family.value).upper(), self.list)
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
                 heading.setForeground(QColor(theme.current().muted))
-                heading.setFont(QFont(self.font().family(), max(7, self.font().pointSize() - 2), QFont.Weight.DemiBold))
+                # Capitals stay readable at a size at which Chinese characters do not.
+                size = max(7, self.font().pointSize() - 2) if heading.text().isupper() else self.font().pointSize()
+                heading.setFont(QFont(self.font().family(), size, QFont.Weight.DemiBold))
             self.items[key] = QListWidgetItem(str(kind.title), self.list)
             self.items[key].setData(_KEY, key)
         self.list.blockSignals(False)

@@ -14,7 +14,7 @@ from annstudio.gui.figures.sheet_view import SheetView
 _TITLES = {
     "network": msg("Network"),
     "error": msg("Error"),
-    "spread": msg("Spread"),
+    "spread": msg("Spread##of the errors"),
     "trials": msg("Trials"),
     "epochs": msg("Epochs"),
     "seconds": msg("Seconds"),

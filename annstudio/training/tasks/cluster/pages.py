@@ -17,7 +17,7 @@ from annstudio.numerics.distances import sums_by
 from annstudio.training.tasks.cluster.scoring import COLUMN, Clustered, clusterer
 
 _METRICS = {
-    "clusters": msg("Clusters"),
+    "clusters": msg("Clusters##how many"),
     "explained": msg("Variance explained"),
     "silhouette": msg("Silhouette"),
     "purity": msg("Purity"),

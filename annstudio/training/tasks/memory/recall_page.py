@@ -104,7 +104,7 @@ def _grids(replay: Replay) -> Plot:
     shown = [(msg("probe"), grid, replay.probe)]
     if store.backwards():
         shown.append((msg("echo"), grid, replay.trace.states[step, : len(replay.probe)]))
-    shown.append((msg("recalled"), store.answer_grid, replay.answer(step)))
+    shown.append((msg("recalled##pattern"), store.answer_grid, replay.answer(step)))
     gap = max(grid.columns, grid.rows) / 6
     widths = np.array([own.columns for _, own, _ in shown])
     lefts = np.cumsum(widths + gap) - widths - gap

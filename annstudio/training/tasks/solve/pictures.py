@@ -23,7 +23,7 @@ def neurons_picture(journey: Journey) -> Picture:
         ends = (0.5, count + 0.5)
         return Plot(
             [Image(journey.neurons, (*ends, *ends), "ink", (0, 1), msg("output"))],
-            Axis(msg("Stop"), whole=True, limits=ends),
+            Axis(msg("Stop##of a tour"), whole=True, limits=ends),
             Axis(msg("City"), whole=True, limits=ends, names=names, inverted=True),
         )
 

@@ -26,7 +26,7 @@ _METRICS = {
     "r2": msg("R²"),
     "accuracy": msg("Accuracy"),
     "precision": msg("Precision"),
-    "recall": msg("Recall"),
+    "recall": msg("Recall##of a class"),
     "f1": msg("F1"),
 }
 
@@ -79,7 +79,7 @@ def result_pages(scene: Scene, scored: Scored) -> list[Page]:
     parts = {name: Compared(scene, name, part, scored.outputs[name]) for name, part in scene.dataset.parts.items()}
     names = list(parts)
     rows = Choice.of(
-        scene.options, "part", msg("Rows"), [PART_NAMES[name] for name in names], names.index(scored.judged)
+        scene.options, "part", msg("Rows##which part"), [PART_NAMES[name] for name in names], names.index(scored.judged)
     )
     one, target = parts[names[rows.value]], target_choice(scene)
     scores = Picture(msg("Scores"), lambda: _scores(parts, scored))
@@ -109,7 +109,7 @@ def result_pages(scene: Scene, scored: Scored) -> list[Page]:
 def _scores(parts: Mapping[str, Compared], scored: Scored) -> Sheet:
     judged = parts[scored.judged]
     classes = isinstance(judged.code, CategoryCode)
-    rivals = {"linear": msg("Linear"), "guess": msg("Commonest") if classes else msg("Mean")}
+    rivals = {"linear": msg("Linear##baseline"), "guess": msg("Commonest") if classes else msg("Mean")}
     columns = [scored.scores[name][judged.code.name] for name in parts]
     columns += [scored.baselines[judged.target][name] for name in rivals]
     counts = [len(one.actual) for one in parts.values()] + [len(judged.actual)] * len(rivals)
