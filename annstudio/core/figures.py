@@ -47,6 +47,8 @@ class Bars:
     colour: Colour = "ink"
     label: Text = ""
     base: Array | float = 0.0
+    sideways: bool = False
+    """x then runs along the upright axis, and the bars grow to the right."""
 
 
 @dataclass(frozen=True)
@@ -195,7 +197,8 @@ class Units:
 class Light:
     """The part of a diagram to point out."""
 
-    column: int
+    column: int | None
+    """None is the whole network."""
     units: Sequence[int] | None = None
     """By default, all of that column."""
     weights: Literal["incoming", "outgoing"] | None = None

@@ -61,7 +61,9 @@ def fill_item(item: Any, layer: Layer, polished: bool) -> None:
         case Bars():
             colour = current.colour(layer.colour)
             heights = np.nan_to_num(layer.height, posinf=0, neginf=0)
-            item.setOpts(x=layer.x, y0=layer.base, height=heights, width=layer.width, brush=colour, pen=pg.mkPen(None))
+            upright = {"x": layer.x, "y0": layer.base, "height": heights, "width": layer.width, "y": None, "x0": None}
+            sideways = {"y": layer.x, "x0": layer.base, "width": heights, "height": layer.width, "x": None, "y0": None}
+            item.setOpts(**(sideways if layer.sideways else upright), brush=colour, pen=pg.mkPen(None))
         case Band():
             outline = np.append(layer.x, layer.x[::-1]), np.append(layer.low, layer.high[::-1])
             item.setPath(pg.arrayToQPath(*outline))
@@ -102,7 +104,8 @@ def bounds(layer: Layer) -> tuple[Array, Array]:
             return np.append(layer.x - 0.6, layer.x + 0.6), np.append(layer.y - 0.6, layer.y + 0.6)
         case Bars():
             half = layer.width / 2
-            return np.append(layer.x - half, layer.x + half), np.append(layer.base + layer.height, layer.base)
+            spans = np.append(layer.x - half, layer.x + half), np.append(layer.base + layer.height, layer.base)
+            return (spans[1], spans[0]) if layer.sideways else spans
     return layer.x, layer.y
 
 
