@@ -26,10 +26,12 @@ from annstudio.gui.keeping import Keeper
 from annstudio.gui.manual_viewer import ManualViewer
 from annstudio.gui.pace import PaceControl
 from annstudio.gui.pattern_painter import paint_patterns
+from annstudio.gui.replay import ReplayControl
 from annstudio.gui.state import Phase, Tab
 from annstudio.gui.tabs import predict_tab
 from annstudio.gui.tabs.table_editor import TableEditor
 from annstudio.gui.widgets import describe, finish_typing, tip
+from annstudio.gui.workbench import Workbench
 
 ALLOWED = {
     Phase.EMPTY: set(),
@@ -46,15 +48,15 @@ Key = QKeySequence.StandardKey
 class Commands(QObject):
     look_chosen = Signal()
 
-    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, cells: TableEditor) -> None:
+    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, bench: Workbench) -> None:
         super().__init__(window)
         self._window, self._session, self._keeper = window, session, keeper
         self.actions: dict[str, QAction] = {}
         self.menus = QMenuBar()
         self._file_menu(self.menus.addMenu(tr("&File")))
-        self._edit_menu(self.menus.addMenu(tr("&Edit")), cells)
+        self._edit_menu(self.menus.addMenu(tr("&Edit")), bench.data.cells)
         self._examples_menu(self.menus.addMenu(tr("E&xamples")))
-        self._network_menu(self.menus.addMenu(tr("&Network")))
+        self._network_menu(self.menus.addMenu(tr("&Network")), bench.replay)
         self.export = ExportMenu(window, session)
         self.export.setParent(self.menus, self.export.windowFlags())
         self.menus.addMenu(self.export)
@@ -161,7 +163,7 @@ class Commands(QObject):
             run = partial(self._session.comparing.run_example, example)
             self._add(families[example.family], f"example {name}", str(example.title), run, help=str(example.watch))
 
-    def _network_menu(self, menu: QMenu) -> None:
+    def _network_menu(self, menu: QMenu, replay: ReplayControl) -> None:
         running, add = self._session.running, partial(self._add, menu)
         add("train", tr("&Train"), running.train, "F5", "play", tr("Train with these settings, or go on after a pause"))
         add("pause", tr("&Pause"), running.pause, "F6", "pause", tr("Hold training where it is"))
@@ -182,6 +184,7 @@ class Commands(QObject):
         add("find", tr("Find &best"), self._session.comparing.find_best, "F9", "auto-fix", best)
         add("cluster", tr("&Cluster for trials…"), self._ask_for_scheduler)
         menu.addSeparator()
+        add("replay", tr("Repla&y the training"), replay.toggle, "Ctrl+R", "replay")
         add("slower", tr("S&lower"), lambda: self.pace.nudge(-1), "Ctrl+[")
         add("faster", tr("F&aster"), lambda: self.pace.nudge(1), "Ctrl+]")
         menu.addSeparator()
@@ -239,6 +242,7 @@ class Commands(QObject):
         enabled |= dict.fromkeys(("new", "project", "project as"), session.table is not None or bool(session.runs))
         enabled |= {"bring back": bool(session.removed), "undo": bool(session.done), "redo": bool(session.undone)}
         enabled |= {"table": session.table is not None, "reading": session.source is not None}
+        enabled["replay"] = bool(session.shown and session.shown.replayable)
         enabled |= {"answers": session.answers is not None, "remove": session.shown not in (None, session.learning)}
         for name, value in enabled.items():
             self.actions[name].setEnabled(value)

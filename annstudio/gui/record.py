@@ -10,7 +10,7 @@ from annstudio.gui.threads import Frame
 from annstudio.networks.base import Scene
 from annstudio.training.experiment import Start
 from annstudio.training.history import Epoch, History
-from annstudio.training.live import live_pages
+from annstudio.training.live import live_pages, replayed_pages
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.tasks import handler_of
@@ -25,6 +25,12 @@ class Record(Entry):
     epoch: Epoch | None = None
     frame: Frame | None = None
     options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def replayable(self) -> list[int]:
+        """The epochs that can be shown again."""
+        epochs = list(self.result.outcome.replay) if self.result else []
+        return epochs if len(epochs) > 2 else []
 
     def end_live_view(self) -> None:
         """The result has its own history and weights."""
@@ -46,13 +52,12 @@ class Snapshot:
 
     def live_pages(self) -> list[Page]:
         if self.result:
-            return live_pages(self.result.scene(self.options), self.result.outcome.start)
+            return replayed_pages(self.result.scene(self.options), self.result.outcome)
         if (frame := self.frame) is None:
             return []
         data = frame.dataset
-        return live_pages(
-            Scene(frame.network, frame.weights, data.inputs, data.targets, data, self.history, self.options)
-        )
+        scene = Scene(frame.network, frame.weights, data.inputs, data.targets, data, self.history, self.options)
+        return live_pages(scene, trail=frame.trail)
 
     def result_pages(self) -> list[Page]:
         if self.result:

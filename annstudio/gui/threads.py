@@ -179,6 +179,7 @@ class Frame:
     network: Network
     dataset: Dataset
     weights: Weights
+    trail: list[Weights]
 
 
 class TrainingWorker(Job):
@@ -232,7 +233,7 @@ class TrainingWorker(Job):
     def _train(self) -> Result | None:
         try:
             self._experiment = self._make_experiment()
-            self._run = self._experiment.run()
+            self._run = self._experiment.run(replays=True)
         except Cancelled:
             return None
         try:
@@ -256,7 +257,8 @@ class TrainingWorker(Job):
 
     def _send_frame(self) -> None:
         self.painted.clear()
-        self.frame.emit(self._number, Frame(self._run.network, self._experiment.dataset, copied(self._run.weights)))
+        run = self._run
+        self.frame.emit(self._number, Frame(run.network, self._experiment.dataset, copied(run.weights), run.trail))
         if not self._stopping:
             self.painted.wait(_PAINT_SECONDS)
         self._frame_due = time.perf_counter() + _FRAME_SECONDS

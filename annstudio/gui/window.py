@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
         language.apply()
         theme.apply(preferences.theme_choice())
         self.bench = Workbench(self.session)
-        self.commands = Commands(self, self.session, self.keeper, self.bench.data.cells)
+        self.commands = Commands(self, self.session, self.keeper, self.bench)
         self.commands.look_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
         self.setMenuBar(self.commands.menus)
         self.addToolBar(self.commands.toolbar)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from annstudio.gui.intents import Session
+from annstudio.gui.replay import ReplayControl
 from annstudio.gui.runs_list import RunsList
 from annstudio.gui.sidebar.picker import Picker
 from annstudio.gui.sidebar.settings_panel import SettingsPanel
@@ -42,6 +43,8 @@ class Workbench(QWidget):
             padded = column(page)
             padded.setContentsMargins(0, GAP, 0, 0)
             self.tabs.addTab(panel(padded), str(tab.value))
+        self.replay = ReplayControl(session)
+        self.tabs.setCornerWidget(panel(row(self.replay)))
         self.verdict, self.runs = VerdictBar(session), RunsList(session)
         self._runs_card = panel(column(self.runs, margin=4), "card")
         above = column(self.tabs, self.verdict)

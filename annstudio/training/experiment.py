@@ -54,9 +54,9 @@ class Experiment:
                 msg("These are not the rows that it was first trained on, so it may have seen some test rows before.")
             )
 
-    def run(self) -> Run:
+    def run(self, replays: bool = False) -> Run:
         previous = self._previous.network if self._previous else None
-        return Run(self.network, self.dataset.problem, self.setup.seed, self._weights, previous)
+        return Run(self.network, self.dataset.problem, self.setup.seed, self._weights, previous, replays)
 
     def train(self, watch: Watch | None = None) -> Result:
         return self.result(self.run().train(watch))

@@ -1,22 +1,35 @@
 """The pictures of a run as it learns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, Weights
 from annstudio.core.figures import Axis, Colour, Curve, Page, Picture, Plot
 from annstudio.core.text import Text, msg
 from annstudio.data.split import PART_NAMES
 from annstudio.networks.base import Scene
 from annstudio.networks.pictures.structure import diagram_picture
+from annstudio.training.error_surface import surface_picture
+from annstudio.training.run import Outcome
 from annstudio.training.tasks import handler_of
 
 _EPOCH = Axis(msg("Epoch"), whole=True)
 
 
-def live_pages(scene: Scene, featured: int | None = None) -> list[Page]:
-    """`featured` is the start to draw boldly; by default, the latest."""
+def replayed_pages(scene: Scene, outcome: Outcome) -> list[Page]:
+    """A finished run: as it ended, or as it was at the epoch in the options."""
+    if (epoch := scene.options.get("epoch")) not in outcome.replay:
+        return live_pages(scene, outcome.start, list(outcome.replay.values()))
+    history = outcome.history
+    so_far = history.take(np.flatnonzero((history["start"] == outcome.start) & (history["epoch"] <= epoch)))
+    trail = [weights for at, weights in outcome.replay.items() if at < epoch]
+    return live_pages(replace(scene, weights=outcome.replay[epoch], history=so_far), outcome.start, trail)
+
+
+def live_pages(scene: Scene, featured: int | None = None, trail: Sequence[Weights] = ()) -> list[Page]:
+    """`featured` is the start to draw boldly; by default, the latest. `trail` holds its earlier weights."""
     network, handler = scene.network, handler_of(scene.network)
     pictures = [Picture(network.error_name(scene.dataset.problem), lambda: _errors(scene, featured))]
     if gauges := [name for name in scene.history if name in network.gauges]:
@@ -26,10 +39,16 @@ def live_pages(scene: Scene, featured: int | None = None) -> list[Page]:
                 lambda: _gauges(scene, gauges, featured),
             )
         )
+    pages = network.live_pages(scene)
+    if (surface := surface_picture(scene, trail)) and len(scene.inputs.units) == 1:
+        pictures.append(surface)
+    elif surface:
+        # This slice moves with the bias, and is too slow to work out for every frame unless it is asked for.
+        pages = [Page(msg("Error surface"), [surface]), *pages]
     if scene.stages:
         pictures.append(diagram_picture(scene))
     pictures += handler.live_pictures(scene, network.portrait(scene))
-    return [Page(msg("Learning"), pictures, handler.live_controls(scene)), *network.live_pages(scene)]
+    return [Page(msg("Learning"), pictures, handler.live_controls(scene)), *pages]
 
 
 def _errors(scene: Scene, featured: int | None) -> Plot:
@@ -39,8 +58,8 @@ def _errors(scene: Scene, featured: int | None) -> Plot:
         curves += _curves(scene, "validation", "validation", PART_NAMES["validation"], featured)
     # A logarithm cannot show an error that reaches zero, nor an energy below it.
     log = bool(len(history["train"]) and history["train"].min() > 0)
-    starts = int(history["start"][-1]) if len(history["start"]) else 1
-    caption = msg("Start {n} is bold; the other starts are faint.", n=featured or starts) if starts > 1 else ""
+    first, last = history["start"][[0, -1]].astype(int) if len(history["start"]) else (1, 1)
+    caption = msg("Start {n} is bold; the other starts are faint.", n=featured or last) if last > first else ""
     return Plot(curves, _EPOCH, Axis(log=log), caption=caption)
 
 

@@ -3,8 +3,8 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
@@ -19,6 +19,7 @@ from annstudio.data.dataset import Problem
 from annstudio.networks.base import Network, Planning, Schedule
 from annstudio.numerics.linear_algebra import threads_for
 from annstudio.training.history import Epoch, History
+from annstudio.training.replay import Replay
 
 GOAL = Stop("goal", msg("the error reached the goal"))
 EPOCHS = Stop("epochs", msg("it reached the limit of epochs"))
@@ -45,6 +46,7 @@ class Attempt:
     epochs: int = 0
     kept_epoch: int = 0
     stop: Stop = STOPPED
+    replay: Replay | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,8 @@ class Outcome:
     epochs: int
     kept_epoch: int
     seconds: float
+    replay: Mapping[int, Weights] = field(default_factory=dict)
+    """The best start's weights at some of its epochs. No file keeps them."""
 
 
 class Run:
@@ -69,7 +73,9 @@ class Run:
         seed: int,
         start: Weights | None = None,
         previous: Network | None = None,
+        replays: bool = False,
     ) -> None:
+        self._replays = replays
         self.network = network
         self.weights: Weights = {}
         """The weights as they are now. Copy them to keep them."""
@@ -88,7 +94,10 @@ class Run:
             for number in range(1, 2 if self._start else schedule.starts + 1):
                 rng = np.random.default_rng([self._seed, number])
                 self.weights = self._first_weights(rng)
-                self._attempts.append(attempt := Attempt(number, copied(self.weights)))
+                for beaten in self._ranked()[1:]:
+                    beaten.replay = None
+                attempt = Attempt(number, copied(self.weights), replay=Replay() if self._replays else None)
+                self._attempts.append(attempt)
                 with threads_for(self.network.work(self.weights, self._problem)):
                     attempt.stop = self._learn(attempt, schedule, rng, watch)
                 if attempt.stop.code == GOAL.code:
@@ -110,8 +119,16 @@ class Run:
     def begun(self) -> bool:
         return bool(self._attempts)
 
+    @property
+    def trail(self) -> list[Weights]:
+        """The weights of some earlier epochs of the start that is learning."""
+        return list(replay.kept.values()) if (replay := self._attempts[-1].replay) else []
+
+    def _ranked(self) -> list[Attempt]:
+        return sorted(self._attempts, key=lambda attempt: attempt.error)
+
     def outcome(self) -> Outcome:
-        ranked = sorted(self._attempts, key=lambda attempt: attempt.error)
+        ranked = self._ranked()
         best = ranked[0]
         return Outcome(
             self.network,
@@ -122,6 +139,7 @@ class Run:
             best.epochs,
             best.kept_epoch,
             self._clock(),
+            best.replay.kept if best.replay else {},
         )
 
     def _fit(self, network: Network, problem: Problem) -> Weights:
@@ -169,6 +187,8 @@ class Run:
             )
             self._history.append(epoch)
             attempt.epochs = number
+            if attempt.replay:
+                attempt.replay.offer(number, self.weights)
 
             merit = epoch.validation if stops_early else step.cost
             if merit is None or merit < attempt.error or (merit == attempt.error and not stops_early):
