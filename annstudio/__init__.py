@@ -19,6 +19,7 @@ from annstudio.files.network_file import load, save
 from annstudio.files.project_file import Entry, Project, load_project, save_project
 from annstudio.networks import kinds, network
 from annstudio.networks.base import Network
+from annstudio.training.arithmetic import by_hand
 from annstudio.training.experiment import train
 from annstudio.training.model import Model
 from annstudio.training.result import Result
@@ -32,6 +33,7 @@ __all__ = [
     "Result",
     "Setup",
     "Table",
+    "by_hand",
     "compare",
     "kinds",
     "load",

@@ -36,7 +36,7 @@ class VerdictBar(QFrame):
         record = self._session.shown
         if (
             not record
-            or self._session.tab in (Tab.DATA, Tab.COMPARE)
+            or self._session.tab in (Tab.DATA, Tab.COMPARE, Tab.BY_HAND)
             or not (record.model or record.error or record.watch)
         ):
             self.hide()

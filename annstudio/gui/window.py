@@ -8,8 +8,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from annstudio.analysis import workers
+from annstudio.examples.base import Example
 from annstudio.gui import language, preferences, theme, threads
 from annstudio.gui.commands import Commands
+from annstudio.gui.example_view import ExampleView
 from annstudio.gui.intents import Session
 from annstudio.gui.intents.files import NETWORK_SUFFIX, PROJECT_SUFFIX
 from annstudio.gui.keeping import Keeper
@@ -36,6 +38,7 @@ class MainWindow(QMainWindow):
         for signal in (self.session.table_changed, self.session.runs_changed, self.session.status_changed):
             signal.connect(self._follow)
         self.session.preview_wanted.connect(self._preview)
+        self.session.comparing.view_wanted.connect(self._show_example)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._rebuild)
 
     def _build(self) -> None:
@@ -73,6 +76,9 @@ class MainWindow(QMainWindow):
 
     def _preview(self, request: ReadRequest) -> None:
         ReadingDialog(self, self.session, request).open()
+
+    def _show_example(self, example: Example) -> None:
+        ExampleView(self, self.session, example).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

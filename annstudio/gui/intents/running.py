@@ -16,8 +16,8 @@ from annstudio.gui.record import Record
 from annstudio.gui.state import State, Tab
 from annstudio.gui.threads import Frame, TrainingWorker
 from annstudio.networks import kinds
-from annstudio.networks.base import Task
-from annstudio.training.experiment import Experiment
+from annstudio.networks.base import Network, Task
+from annstudio.training.experiment import Experiment, Start
 from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
@@ -50,6 +50,12 @@ class Running(QObject):
         if (shown := self._state.shown) and shown.model:
             self._state.paused = False
             self._queue(shown.model, msg("further from run {n}", n=shown.number))
+
+    def train_from(self, network: Network, start: Start, origin: Message) -> None:
+        if network != self._state.network:
+            self._preparing.set_network(network)
+        self._state.paused = False
+        self._queue(start, origin)
 
     def forecast(self) -> None:
         """Train the chosen series network, or else the first one, and show its forecast."""
@@ -166,7 +172,7 @@ class Running(QObject):
         if self._worker:
             self._worker.painted.set()
 
-    def _queue(self, start: Model | None = None, origin: Message | None = None) -> None:
+    def _queue(self, start: Start = None, origin: Message | None = None) -> None:
         state = self._state
         if state.mistyped:
             state.report(next(iter(state.mistyped.values())))
