@@ -87,6 +87,7 @@ class Commands(QObject):
         help: str = "",
     ) -> QAction:
         self.actions[name] = made = menu.addAction(text)
+        made.setIconText(language.without_key(text))
         made.setShortcut(QKeySequence(keys))
         if icon:
             made.setIcon(theme.icon(icon))
@@ -246,7 +247,8 @@ class Commands(QObject):
         enabled |= {"answers": session.answers is not None, "remove": session.shown not in (None, session.learning)}
         for name, value in enabled.items():
             self.actions[name].setEnabled(value)
-        self.actions["train"].setText(tr("&Resume") if session.phase is Phase.PAUSED else tr("&Train"))
+        self.actions["train"].setText(title := tr("&Resume") if session.phase is Phase.PAUSED else tr("&Train"))
+        self.actions["train"].setIconText(language.without_key(title))
 
     def _list_recent(self) -> None:
         self.recent.clear()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from annstudio.analysis import workers
+from annstudio.core.language import current as current_language
 from annstudio.examples.base import Example
 from annstudio.gui import language, preferences, theme, threads
 from annstudio.gui.commands import Commands
@@ -65,7 +66,12 @@ class MainWindow(QMainWindow):
         self.removeToolBar(self.commands.toolbar)
         discard(self.commands.toolbar)
         self.commands.deleteLater()
+        before = current_language()
         self._build()
+        if current_language() != before:
+            # The warnings beside answers are cells of a table, and so are already in words.
+            self.session.predicting.ask_again()
+            self.session.forecasting.ask_again()
 
     def _follow(self) -> None:
         table, project = self.session.table, self.session.project_path

@@ -150,4 +150,6 @@ class Result:
 
 
 def _readable(value: Any) -> Any:
+    if isinstance(value, bool):
+        return msg("yes") if value else msg("no")
     return value if isinstance(value, float) else spelled(value)

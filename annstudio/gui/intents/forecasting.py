@@ -27,6 +27,9 @@ class Forecasting(QObject):
     def set_steps(self, steps: int) -> None:
         self._ask(replace(self._state.outlook, steps=steps))
 
+    def ask_again(self) -> None:
+        self._ask(self._state.outlook)
+
     def open_history(self, path: Path | None) -> None:
         """A newer table to go on from, or with None, the network's own last rows again."""
         if path:

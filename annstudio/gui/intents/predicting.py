@@ -43,6 +43,10 @@ class Predicting(QObject):
         self._ask(lambda: typed_table(rows))
         self._typed = rows
 
+    def ask_again(self) -> None:
+        self._answered_by = None
+        self._follow_model()
+
     def _ask(self, questions: Callable[[], Table]) -> None:
         self._typed = []
         self._state.show_tab(Tab.PREDICT)
