@@ -69,7 +69,7 @@ class Welcome(QWidget):
         tile = button("", example.watch, lambda: self._session.comparing.run_example(example), role="tile")
         tile.setAccessibleName(str(example.title))
         tile.setCursor(Qt.CursorShape.PointingHandCursor)
-        first_sentence = re.split(r"(?<=[.。]) ", str(example.watch))[0]
+        first_sentence = re.split(r"(?<=\.) |(?<=。)", str(example.watch))[0]
         lines = [label(example.title, "heading"), label(first_sentence, "muted", wrap=True)]
         for line in lines:
             line.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
