@@ -15,6 +15,7 @@ from annstudio.data.editing import with_cell, without_columns, without_rows
 from annstudio.data.reading import read_table
 from annstudio.data.setup import Setup
 from annstudio.files.csv_file import save_csv
+from annstudio.files.exports import export, formula
 from annstudio.files.network_file import load, save
 from annstudio.files.project_file import Entry, Project, load_project, save_project
 from annstudio.networks import kinds, network
@@ -35,6 +36,8 @@ __all__ = [
     "Table",
     "by_hand",
     "compare",
+    "export",
+    "formula",
     "kinds",
     "load",
     "load_project",

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from annstudio.cli import compare, example, forecast, inspect, networks, predict, search, train
+from annstudio.cli import compare, example, export, forecast, inspect, networks, predict, search, train
 from annstudio.core.errors import AnnError
 from annstudio.core.text import tr
 
@@ -18,6 +18,7 @@ COMMANDS = {
     "forecast": forecast,
     "compare": compare,
     "search": search,
+    "export": export,
     "example": example,
 }
 
