@@ -7,6 +7,7 @@ print(result.verdict)
 """
 
 from annstudio.analysis.comparison import compare
+from annstudio.analysis.explain import best_inputs, importance, response, with_intervals
 from annstudio.analysis.search import search
 from annstudio.core.errors import AnnError
 from annstudio.core.language import set_language
@@ -34,15 +35,18 @@ __all__ = [
     "Result",
     "Setup",
     "Table",
+    "best_inputs",
     "by_hand",
     "compare",
     "export",
     "formula",
+    "importance",
     "kinds",
     "load",
     "load_project",
     "network",
     "read_table",
+    "response",
     "save",
     "save_csv",
     "save_project",
@@ -50,6 +54,7 @@ __all__ = [
     "set_language",
     "train",
     "with_cell",
+    "with_intervals",
     "without_columns",
     "without_rows",
 ]  # fmt: skip

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from annstudio.cli import compare, example, export, forecast, inspect, networks, predict, search, train
+from annstudio.cli import compare, example, explain, export, forecast, inspect, networks, predict, search, train
 from annstudio.core.errors import AnnError
 from annstudio.core.text import tr
 
@@ -16,6 +16,7 @@ COMMANDS = {
     "train": train,
     "predict": predict,
     "forecast": forecast,
+    "explain": explain,
     "compare": compare,
     "search": search,
     "export": export,
