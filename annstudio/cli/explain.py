@@ -23,7 +23,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     question.add_argument("--best", metavar="GOAL", help="the inputs for max, min, a value to hit, or a class")
     parser.add_argument("--hold", action="append", default=[], metavar="COL=VALUE", help="keep an input at this value")
-    parser.add_argument("--near", action="store_true", help="with --best, stay near the rows of DATA")
+    parser.add_argument("--anywhere", action="store_true", help="let --best go far from the rows of DATA")
     parser.add_argument("--target", metavar="COL", help="the target to explain (default: the first)")
     parser.add_argument("--steps", type=int, default=50, metavar="N", help="points along each varied input")
     parser.add_argument("-o", "--output", metavar="OUT.csv", help="write to this file in place of standard output")
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
             found = response(model, *varied, at=held, steps=arguments.steps)
         elif arguments.best is not None:
             found = best_inputs(
-                model, arguments.best, target=arguments.target, fixed=held, near=arguments.near, table=table
+                model, arguments.best, target=arguments.target, fixed=held, near=not arguments.anywhere, table=table
             )
         else:
             found = importance(model, table, target=arguments.target)

@@ -64,14 +64,14 @@ def best_inputs(
     *,
     target: str | None = None,
     fixed: Mapping[str, Any] | None = None,
-    near: bool = False,
+    near: bool = True,
     table: Any = None,
 ) -> Table:
     """One row: the best inputs within the training range, then the answers there. Its `notes` hold any cautions.
 
     `goal` is "max", "min" or a value to hit; or for classes, the class to make most likely. `fixed` holds inputs at
-    given values. A result, or the training `table`, also shows whether any real row is like the one found, and lets
-    `near` keep the search among such rows.
+    given values. Given a result, or the training `table`, the search stays `near` the training rows; and if that is
+    turned off, a note says when no real row is like the one found.
     """
     source, model = model, model_of(model)
     require(against_best_inputs(model))
@@ -107,14 +107,13 @@ def support_of(source: Model | Result, table: Table | None = None) -> Support | 
 
 @np.errstate(over="ignore", invalid="ignore")
 def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Support | None, near: bool) -> Optimum:
-    if near and not support:
-        raise SettingError(msg("Staying near the training rows needs those rows. Give their table as well."))
     inputs, rows = target.trained.inputs, support.rows if support else None
     space, hits = Space(inputs, held, rows), not isinstance(goal, str) and not target.levels
+    leash = _leash(space, support) if support and near else None
 
     def miss(places: Array) -> Array:
         x = space.coded(places)
-        return _miss(target, goal, x) + (np.maximum(support.distance(x) - 1, 0) if support and near else 0)
+        return _miss(target, goal, x) + (np.maximum(support.distance(x) - leash, 0) if support and leash else 0)
 
     def pulled(places: Array) -> Array:
         return miss(places) + (0 if isinstance(goal, str) else _PULL * space.strangeness(places))
@@ -132,11 +131,19 @@ def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Supp
     # A value that is hit cannot be bettered beyond the edge.
     cautions += _doubts(target, row, [] if hits and reached else edge, support)
     notes = []
+    if support and leash and support.distance(row)[0] > 0.98 * leash and not (hits and reached):
+        notes.append(msg("The search stayed near the training rows. Farther from them, the network may promise more."))
     if unused:
         notes.append(msg("The answer there hardly depends on {names}.", names=[inputs.names[at] for at in unused]))
     if reached and len(space.free) > 1 and (hits or (target.levels and not target.has_probabilities)):
         notes.append(msg("Other inputs may give the same answer."))
     return Optimum(point, frozenset(held), unused, edge, tuple(cautions), tuple(notes))
+
+
+def _leash(space: Space, support: Support) -> float:
+    """How far from the training rows to go. Held values may leave nothing as near as is usual."""
+    rows = support.rows[thinned(len(support.rows), 500)]
+    return max(1.0, 1.2 * float(support.distance(space.coded(space.among(rows))).min()))
 
 
 def _miss(target: Target, goal: Goal, x: Array) -> Array:
@@ -177,7 +184,7 @@ def _idle(space: Space, target: Target, best: Array) -> Array:
 
 def _out_of_reach(target: Target, goal: float) -> Message:
     return msg(
-        "No inputs within the training range were found that give {name} = {goal}. These come closest.",
+        "No inputs were found that give {name} = {goal}. These come closest.",
         name=target.code.name,
         goal=target.code.shown(goal),
     )

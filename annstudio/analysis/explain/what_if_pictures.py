@@ -16,12 +16,13 @@ from annstudio.training.model import Model
 
 POINT = "point"
 """The option that holds the inputs which the user has set, by position."""
+NOTCHES = 200
+"""The steps of a slider."""
 
 _CURVES = 6
 _CURVE_STEPS = 80
 _MOST_CLASSES = 10
 _MAP_NUMBERS = 2e7
-_NOTCHES = 200
 
 
 def target_choice(model: Model, options: Options) -> Choice:
@@ -44,7 +45,7 @@ def rounded(code: Code, value: float) -> float:
     if isinstance(code, CategoryCode):
         value = round(value)
     elif code.low < value < code.high:
-        value = round(value, -int(np.floor(np.log10(code.high / _NOTCHES - code.low / _NOTCHES))))
+        value = round(value, -int(np.floor(np.log10(code.high / NOTCHES - code.low / NOTCHES))))
     return float(min(max(value, code.low), code.high))
 
 
