@@ -14,6 +14,7 @@ from annstudio.core.errors import DataError, FileError
 from annstudio.core.text import Message, msg
 from annstudio.files.exports.program import Program, has_program, program_of
 from annstudio.files.exports.text_file import formula_text
+from annstudio.files.exports.workbook_formulas import past_excel
 from annstudio.files.writing import PathName, replacing, require_writable
 from annstudio.networks.base import Task
 from annstudio.training.model import Model
@@ -105,19 +106,18 @@ def _program_or_objection(model: Model, suffix: str) -> Program | Message:
 
 
 def _too_large(program: Program, suffix: str) -> Message | None:
+    if not (excess := _excess(program, suffix)):
+        return None
     roomy = [
         own.title
         for other, own in FORMATS.items()
-        if other != suffix
-        and program.size <= own.most_numbers
-        and (own.steps or (other == ".onnx" and not program.state))
+        if other != suffix and (own.steps or not program.state) and not _excess(program, other)
     ]
     instead = msg("Use one of these: {formats}.", formats=roomy) if roomy else msg("Train a smaller network.")
+    return msg("{problem} {instead}", problem=excess, instead=instead)
+
+
+def _excess(program: Program, suffix: str) -> Message | None:
     if program.size > (most := FORMATS[suffix].most_numbers):
-        return msg(
-            "This network holds {n} numbers, and this format is limited to {most}. {instead}",
-            n=program.size,
-            most=most,
-            instead=instead,
-        )
-    return None
+        return msg("This network holds {n} numbers, and this format is limited to {most}.", n=program.size, most=most)
+    return past_excel(program) if suffix == ".xlsx" else None

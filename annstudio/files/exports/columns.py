@@ -1,5 +1,6 @@
 """Blanks, categories and scaling as vector arithmetic, on the way into a network and on the way out."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -41,10 +42,11 @@ def level_numbers(code: CategoryCode) -> list[float]:
 def levels_as_numbers(code: CategoryCode) -> dict[float, int]:
     """The place from 1 of each level, such as 01, that may arrive as a number and can still be told from the rest."""
     numbers = [parse_number(level) for level in code.levels]
+    counts = Counter(numbers)
     return {
         value: at
         for at, value in enumerate(numbers, 1)
-        if value is not None and np.isfinite(value) and numbers.count(value) == 1
+        if value is not None and np.isfinite(value) and counts[value] == 1
     }
 
 
@@ -52,7 +54,7 @@ def as_given(code: Code, read: float) -> float:
     return level_numbers(code)[int(read)] if isinstance(code, CategoryCode) else float(read)
 
 
-def filled(coding: Coding, given: Vector, stand_in: Vector, name: str = "filled") -> Vector:
+def filled(coding: Coding, given: Vector, stand_in: Vector) -> Vector:
     values = apply("where", apply("isnan", given), stand_in, given)
     marks = [code.missing if isinstance(code, NumberCode) else () for code in coding.codes]
     for at in range(max(map(len, marks))):
@@ -61,7 +63,7 @@ def filled(coding: Coding, given: Vector, stand_in: Vector, name: str = "filled"
         mark = constant("mark", [float(own[at]) if at < len(own) else -1e300 for own in marks], about, coding.names)
         values = choose("equal", values, mark, stand_in, values)
     values.labels = coding.names
-    return values.called(name, msg("Blanks are filled in"))
+    return values
 
 
 def coded(coding: Coding, values: Vector, name: str, note: Message, side: str = "") -> Vector:
@@ -75,7 +77,7 @@ def coded(coding: Coding, values: Vector, name: str, note: Message, side: str = 
             parts.append(values[places] * 0)
         else:
             parts += [choose("equal", values[at], _levels(coding, at)[-coding.heads[at].width :]) for at in places]
-    scaled = join(parts).called(name, note)
+    scaled = join(parts).shown_as(name, note)
     scaled.labels = coding.units
     return scaled
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.table import uniquely_named
-from annstudio.core.text import msg
-from annstudio.data.coding import Code
+from annstudio.core.text import Message, msg, percent
+from annstudio.data.coding import Code, Coding
 from annstudio.files.exports.columns import Answer, as_given, coded, decoded, filled, unknown_levels
 from annstudio.files.exports.lowering import Lowering
-from annstudio.files.exports.tracing import Traced, traced, vector_of
+from annstudio.files.exports.tracing import traced, vector_of
 from annstudio.files.exports.vectors import (
     REDUCTIONS,
     Vector,
@@ -27,6 +27,7 @@ from annstudio.files.exports.vectors import (
     reduce,
 )
 from annstudio.networks.base import Task
+from annstudio.networks.competitive.art1 import Art1
 from annstudio.networks.competitive.clusterer import Clusterer
 from annstudio.networks.memory.associator import Associator
 from annstudio.networks.series.base import SeriesNetwork
@@ -62,6 +63,8 @@ class Program:
     faults: Vector
     """Above 0 where the row gets no answer."""
     state: State | None = None
+    rejection: Message | None = None
+    """Which rows the kind itself gives no answer to, if there are any."""
 
     @cached_property
     def results(self) -> list[Vector]:
@@ -74,7 +77,7 @@ class Program:
 
     @cached_property
     def vectors(self) -> list[Vector]:
-        return in_order([self.x, *self.results] if self.x.size else self.results)
+        return in_order(self.results)
 
     @cached_property
     def whole(self) -> set[Vector]:
@@ -83,31 +86,41 @@ class Program:
         return sources | set(self.results[1:])
 
     @cached_property
+    def varying(self) -> set[Vector]:
+        """The vectors that differ from row to row."""
+        found: set[Vector] = set()
+        for vector in self.vectors:
+            if vector.op == "argument" or not found.isdisjoint(vector.args):
+                found.add(vector)
+        return found
+
+    @cached_property
     def steps(self) -> list[Vector]:
         """The vectors that get a line of their own. The others are written out where they are used."""
         uses = Counter(arg for vector in self.vectors for arg in vector.args)
 
         def stands_alone(vector: Vector) -> bool:
-            if vector.op in ("argument", "number", "constant"):
+            if vector.op in ("argument", "number", "constant", "slice"):
                 return vector.op == "number" and vector in self.whole
-            needed = vector in self.whole or vector in (self.faults, self.x) or vector.op in ("join", *REDUCTIONS)
-            return needed or (uses[vector] > 1 and vector.op != "slice") or (bool(vector.name) and vector.op == "where")
+            needed = vector in self.whole or vector is self.faults or vector.op in ("join", *REDUCTIONS)
+            return needed or uses[vector] > 1 or vector.own_line
 
         return [vector for vector in self.vectors if stands_alone(vector)]
 
     @cached_property
     def _naming(self) -> tuple[dict[Vector, str], list[Vector]]:
         names = {vector: vector.name for vector in self.vectors if vector.op == "argument"}
+        as_used = (arg for vector in self.vectors for arg in vector.args if arg.op == "constant")
         copies: Counter[str] = Counter()
         distinct: dict[tuple[str, tuple[int, ...], int], Vector] = {}
-        for vector in [*(vector for vector in self.vectors if vector.op == "constant"), *self.steps]:
+        for vector in [*dict.fromkeys(as_used), *self.steps]:
             # The steps of a recurrent network share their weights.
             if vector.op == "constant":
                 twin = distinct.setdefault((vector.name, vector.values.shape, hash(vector.values.tobytes())), vector)
                 if twin is not vector:
                     names[vector] = names[twin]
                     continue
-            wanted = vector.name or (vector.op if vector.op in ("largest", "winner") else "part")
+            wanted = vector.name or {"largest": "top", "winner": "best"}.get(vector.op, "part")
             copies[wanted] += 1
             names[vector] = wanted if copies[wanted] == 1 else f"{wanted}_{copies[wanted]}"
         return names, list(distinct.values())
@@ -141,20 +154,45 @@ def program_of(model: Model) -> Program:
         return _step_function(model, network)
     given = argument("given", len(inputs.codes))
     usual = [as_given(code, code.fill) for code in inputs.codes]
-    values = filled(inputs, given, constant("fill", usual, msg("What stands in for a blank"), inputs.names))
-    x = coded(inputs, values, "x", msg("The inputs, scaled, with categories as 0 or 1"))
-    faults = [_wild(x), *unknown_levels(inputs, values)]
+    _, x, faults = _reading(inputs, given, constant("fill", usual, msg("What stands in for a blank"), inputs.names))
+    rejection = None
     if isinstance(network, Clusterer):
         answers = _clusters(model, network, x)
-        if isinstance(rejected := network.rejects(traced(x, 1, -1)), Traced):
-            faults.append(apply("where", vector_of(rejected), 1, 0))
+        if isinstance(network, Art1):
+            faults.append(apply("where", vector_of(network.rejects(traced(x, 1, -1))), 1, 0))
+            rejection = msg("A row without any ones belongs to no cluster.")
     elif isinstance(network, Associator):
         *_, state = network.settle(model.weights, traced(x, -1).clip(-1, 1))
         cells = vector_of(state[x.size :]).called("cells", msg("The recalled cells: 1 is on, −1 off and 0 undecided"))
         answers = decoded(Store.of(model).answer, cells)
     else:
         answers = decoded(model.targets, Lowering().through(model.stages, x), network.gives_probabilities())
-    return Program(model, inputs.codes, given, x, _as_predict_names_them(answers), _total(faults))
+        answers += _interval_ends(model, answers)
+    return Program(model, inputs.codes, given, x, _as_predict_names_them(answers), _total(faults), rejection=rejection)
+
+
+def _reading(inputs: Coding, given: Vector, stand_in: Vector) -> tuple[Vector, Vector, list[Vector]]:
+    """The inputs with their blanks filled in, the same as the network sees them, and what may be wrong with them."""
+    if not inputs.codes:
+        return join([]), join([]), []
+    values = filled(inputs, given, stand_in).shown_as("filled", msg("Blanks are filled in"))
+    x = coded(inputs, values, "x", msg("The inputs, scaled, with categories as 0 or 1"))
+    return values, x, [_wild(x), *unknown_levels(inputs, values)]
+
+
+def _interval_ends(model: Model, answers: Sequence[Answer]) -> list[Answer]:
+    ends = []
+    for answer in answers:
+        if answer.main and model.intervals and (half := model.intervals.half_widths.get(answer.name)) is not None:
+            about = msg(
+                "Half the width of the {level} interval of “{name}”",
+                level=percent(model.intervals.level),
+                name=answer.name,
+            )
+            value, reach = answer.value.called("estimate", answer.name), constant("reach", [float(half)], about)
+            ends += [Answer(f"{answer.name} low", value - reach, main=False)]
+            ends += [Answer(f"{answer.name} high", value + reach, main=False)]
+    return ends
 
 
 def _clusters(model: Model, network: Clusterer, x: Vector) -> list[Answer]:
@@ -179,9 +217,7 @@ def _step_function(model: Model, network: SeriesNetwork) -> Program:
         kept, last = [network.at_rest(model.weights, len(inputs.units))], [code.fill for code in inputs.codes]
     start = np.concatenate([[*map(as_given, inputs.codes, last)], *(array.ravel() for array in kept)])
     given, before = argument("given", len(columns)), argument("state", len(start))
-    values = filled(inputs, given[:count], before[:count]) if count else join([])
-    x = coded(inputs, values, "x", msg("The inputs, scaled, with categories as 0 or 1"))
-    faults = [_wild(x), *unknown_levels(inputs, values)] if count else []
+    values, x, faults = _reading(inputs, given[:count], before[:count])
     memory = before[count:]
     if model.forecasts:
         steps = len(kept[1])
@@ -190,14 +226,15 @@ def _step_function(model: Model, network: SeriesNetwork) -> Program:
         y = network.next_by_stages(
             model.weights, traced(window, 1, steps + 1, x.size), traced(past_t, 1, steps, len(targets.codes))
         )
-        answers = decoded(targets, vector_of(y).called("y", msg("The scaled forecast")))
-        newest = filled(targets, given[count:], join(answer.value for answer in answers), "newest")
-        t = coded(targets, newest, "t", msg("What was measured, or else the forecast, scaled"), "target_")
+        answers = decoded(targets, vector_of(y).shown_as("y", msg("The scaled forecast")))
+        forecast = join(answer.value for answer in answers).called("forecast")
+        newest = filled(targets, given[count:], forecast).shown_as("newest", msg("As measured, or else as forecast"))
+        t = coded(targets, newest, "t", msg("The same, scaled"), "target_")
         faults.append(_wild(t))
         carried = [window[x.size :], past_t[t.size :], t]
     else:
         y, onward = network.advance(model.weights, traced(memory, 1, memory.size), traced(x, 1, -1))
-        answers, carried = decoded(targets, vector_of(y).called("y")), [vector_of(onward)]
+        answers, carried = decoded(targets, vector_of(y).shown_as("y", msg("The scaled answers"))), [vector_of(onward)]
     parts = tuple(part for part in (values, *carried) if part.size)
     after = Vector("join", len(start), parts, name="following", note=msg("The state for the next step"))
     return Program(model, columns, given, x, answers, _total(faults), State(start, before, after))

@@ -1,6 +1,7 @@
 """The formula as text: every number in full, so that a hand calculation gives the network's own answer."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import ClassVar
 
 from annstudio.core.text import Text, msg, tr
@@ -14,7 +15,8 @@ from annstudio.files.exports.notation import (
     one_line,
 )
 from annstudio.files.exports.program import Program
-from annstudio.files.exports.vectors import Vector, in_order
+from annstudio.files.exports.vectors import REDUCTIONS, Vector, in_order
+from annstudio.files.exports.wording import about_blanks, about_column
 
 _WIDTH = 110
 
@@ -34,10 +36,22 @@ class _Formula(Notation):
         assert isinstance(at, int)
         if vector.op == "constant":
             return self.literal(vector.values[at])
-        if vector.op == "join" and not vector.name:
+        if self._only_gathers(vector):
             start, part = next((start, part) for start, part in reversed(vector.pieces()) if start <= at)
             return self.term(part, at - start)
         return Term(self.names[vector] + (f"[{at + 1}]" if vector.size > 1 else ""))
+
+    def _only_gathers(self, step: Vector) -> bool:
+        """Such a step needs no lines, since its elements can be named where they come from."""
+        return step.op == "join" and not step.name and step not in self._reduced
+
+    @cached_property
+    def _reduced(self) -> set[Vector]:
+        sources = (step.args[0] for step in self.program.steps if step.op in REDUCTIONS)
+        return {source.args[0] if source.op == "slice" else source for source in sources}
+
+    def span(self, vector: Vector, first: int, end: int) -> str:
+        return f"{self.names[vector]}[{first + 1}..{end}]"
 
     def working(self, vector: Vector, at: Place) -> Term:
         if vector.op not in ("dot", "distances"):
@@ -72,7 +86,7 @@ class _Formula(Notation):
         before, needed = set(in_order([program.x])), set(in_order([program.out]))
         steps = [step for step in program.steps if step in needed - before and step is not program.out]
         for step in steps:
-            if step.op != "join" or step.name:
+            if not self._only_gathers(step):
                 yield from _heading(step.note) if step.note else [""]
                 for start, piece in step.pieces():
                     for at in range(piece.size):
@@ -82,10 +96,10 @@ class _Formula(Notation):
             yield from _equation(_quoted(answer.name), self.term(answer.value, 0).text)
             for at, label in enumerate(answer.labels, 1):
                 yield "    # " + tr("{n} means {label}", n=str(at), label=_quoted(label))
+        if program.rejection:
+            yield from _heading(program.rejection)
         if any(step.op == "winner" for step in steps):
             yield from ("", "# " + tr("winner(v) is the place of the largest element of v; in a tie, the first."))
-        if program.model.network.key == "art1":
-            yield "# " + tr("A row without any ones belongs to no cluster.")
 
     def _inputs(self) -> Iterator[str]:
         inputs, x = self.program.model.inputs, self.program.x
@@ -94,27 +108,15 @@ class _Formula(Notation):
             if isinstance(code, CategoryCode):
                 for unit, level in enumerate(code.levels[-head.width :], head.start):
                     yield f"{self.element(x, unit).text} = 1 if {name} == {_quoted(level)} else 0"
-                words = {"levels": ", ".join(map(_quoted, code.levels)), "fill": _quoted(code.shown(code.fill))}
-                yield "    # " + tr("One of {levels}. A blank counts as {fill}.", **words)
             else:
                 yield f"{self.element(x, head.start).text} = {self._scaled(code)}"
-                yield "    # " + self._about(code)
+            yield "    # " + one_line(" ".join([about_column(code), about_blanks(code)]))
 
     def _scaled(self, code: NumberCode) -> str:
         if not code.spread:
             return f"0 * {_quoted(code.name)}"
         centred = self.applied("subtract", [Term(_quoted(code.name)), self.literal(code.centre)])
         return (centred if code.spread == 1 else self.applied("divide", [centred, self.literal(code.spread)])).text
-
-    def _about(self, code: NumberCode) -> str:
-        fill, marks = self.literal(code.fill).text, [self.literal(mark).text for mark in code.missing]
-        sentences = [
-            tr("Trained on {low} to {high}.", low=code.shown(code.low), high=code.shown(code.high)),
-            *([tr("It is given in days since 1 January 1970.")] if code.date else []),
-            tr("A blank counts as {fill}.", fill=fill),
-            *([tr("So does {marks}.", marks=marks)] if marks else []),
-        ]
-        return " ".join(sentences)
 
 
 def _quoted(text: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from annstudio.core.arrays import Array
+from annstudio.core.text import msg
 from annstudio.files.exports.lowering import Lowering
 from annstudio.files.exports.vectors import ELEMENTWISE, Vector, apply, by_rows, choose, constant, join, number, reduce
 from annstudio.numerics.stages import Stage, StandIn
@@ -28,19 +29,22 @@ class Traced(NDArrayOperatorsMixin, StandIn):
         return Traced(self.source, self.places.reshape(shape))
 
     def clip(self, min: Any = None, max: Any = None) -> Array:
-        raised = cast(Array, self) if min is None else np.maximum(self, min)
+        raised = cast(Array, self) if min is None else _elementwise("maximum", self, min)
         return raised if max is None else np.minimum(raised, max)
 
     def max(self, axis: int) -> Array:
         return traced(reduce("largest", vector_of(self)), 1)
 
     def through(self, stages: Sequence[Stage]) -> Array:
-        return traced(Lowering().through(stages, vector_of(self)), 1, -1)
+        seen = vector_of(self).called("seen", msg("What the network is given"))
+        return traced(Lowering().through(stages, seen).shown_as("output", ""), 1, -1)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **_: Any) -> Array:
         if ufunc is np.matmul:
             rows, matrix = operands
-            return traced(by_rows("dot", constant("W", matrix.T), vector_of(rows)), *rows.shape[:-1], -1)
+            return traced(
+                by_rows("dot", constant("W", matrix.T), vector_of(rows).called("terms")), *rows.shape[:-1], -1
+            )
         if ufunc is np.sign:
             return traced(choose("greater", own := vector_of(self), 0, 1, choose("less", own, 0, -1)), *self.shape)
         return _elementwise(ufunc.__name__, *operands)

@@ -44,11 +44,17 @@ class Vector:
     note: Text = ""
     labels: Sequence[str] = ()
     """What its elements stand for, or a matrix's columns."""
+    own_line: bool = False
 
     def called(self, name: str, note: Text = "") -> Self:
         if not self.name:
             self.name, self.note = name, note
         return self
+
+    def shown_as(self, name: str, note: Text) -> Self:
+        """On a line of its own, although it could be written out where it is used."""
+        self.own_line = True
+        return self.called(name, note)
 
     def __getitem__(self, where: slice | int | Array) -> "Vector":
         places = np.atleast_1d(np.arange(self.size)[where])

@@ -1,0 +1,68 @@
+"""A few made-up rows and the model's own answers to them, with which an exported file can check itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annstudio.core.arrays import Array
+from annstudio.core.table import Table
+from annstudio.data.coding import CategoryCode, Code, NumberCode
+from annstudio.files.exports.columns import level_numbers
+from annstudio.files.exports.program import Program
+
+TOLERANCE = 1e-8
+"""Of an answer's size, or of 1 if that is more."""
+_ROWS = 4
+_TRIED = 12
+
+
+@dataclass(frozen=True)
+class Checks:
+    given: Array
+    """rows x columns, as the program takes them. For a step function, they follow each other."""
+    expected: Array
+    """rows x answers"""
+
+
+def checks_of(program: Program, with_blank: bool = True) -> Checks:
+    model, rng = program.model, np.random.default_rng(0)
+    given = np.full((_TRIED, len(program.columns)), np.nan)
+    columns = {}
+    for at, code in enumerate(model.inputs.codes):
+        read = _drawn(code, rng)
+        if with_blank and at == 0 and not program.state:
+            read[_ROWS - 1] = np.nan
+        columns[code.name], given[:, at] = _as_column(code, read), read
+        if isinstance(code, CategoryCode):
+            given[~np.isnan(read), at] = np.take(level_numbers(code), read[~np.isnan(read)].astype(int))
+    table = model.forecast(_TRIED, Table(columns)) if model.forecasts else model.predict(Table(columns))
+    expected = np.column_stack([_as_numbers(table[answer.name], answer.labels) for answer in program.answers])
+    answered = np.isfinite(expected).all(axis=1)
+    rows = np.flatnonzero(answered.cumprod() if program.state else answered)[:_ROWS]
+    return Checks(given[rows], expected[rows])
+
+
+def _drawn(code: Code, rng: np.random.Generator) -> Array:
+    """Round values within the training range, as a code reads them."""
+    shares = rng.uniform(0.15, 0.85, _TRIED)
+    if isinstance(code, CategoryCode):
+        return rng.integers(len(code.levels), size=_TRIED).astype(float)
+    if (code.low in (-1, 0) and code.high == 1) or code.low == code.high:
+        return np.where(shares < 0.5, code.low, code.high)
+    values = code.low * (1 - shares) + code.high * shares
+    digits = 2 - int(np.floor(np.log10(code.high / 2 - code.low / 2)))
+    if code.date:
+        per_day = 1 if code.high - code.low > 10 else 86400
+        return np.round(values * per_day) / per_day
+    whole = code.low % 1 == code.high % 1 == code.fill % 1 == 0
+    return np.array([round(value, min(digits, 0) if whole else digits) for value in values.tolist()])
+
+
+def _as_column(code: Code, read: Array) -> Array:
+    if isinstance(code, NumberCode):
+        return np.round(read * 86400).astype("datetime64[s]") if code.date else read
+    return code.column(read)
+
+
+def _as_numbers(column: Array, labels: tuple[str, ...]) -> Array:
+    return np.array([labels.index(cell) + 1 if cell else np.nan for cell in column], float) if labels else column
