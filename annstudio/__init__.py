@@ -19,6 +19,7 @@ from annstudio.files.csv_file import save_csv
 from annstudio.files.exports import export, formula
 from annstudio.files.network_file import load, save
 from annstudio.files.project_file import Entry, Project, load_project, save_project
+from annstudio.gui.offscreen import report
 from annstudio.networks import kinds, network
 from annstudio.networks.base import Network
 from annstudio.training.arithmetic import by_hand
@@ -46,6 +47,7 @@ __all__ = [
     "load_project",
     "network",
     "read_table",
+    "report",
     "response",
     "save",
     "save_csv",

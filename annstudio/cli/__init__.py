@@ -6,9 +6,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from annstudio.cli import compare, example, explain, export, forecast, inspect, networks, predict, search, train
+from annstudio.cli import compare, example, explain, export, forecast, inspect, networks, predict, report, search, train
 from annstudio.core.errors import AnnError
 from annstudio.core.text import tr
+from annstudio.files.report import Draw
 
 COMMANDS = {
     "networks": networks,
@@ -20,11 +21,13 @@ COMMANDS = {
     "compare": compare,
     "search": search,
     "export": export,
+    "report": report,
     "example": example,
 }
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], draw: Draw | None = None) -> int:
+    """`draw` gives reports their figures."""
     parser = argparse.ArgumentParser(
         prog="annstudio",
         description="Classical neural networks. With no command, or with just a file, the window opens.",
@@ -33,6 +36,7 @@ def run(arguments: Sequence[str]) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():
         module.declare(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+    parser.set_defaults(draw=draw)
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows would otherwise be in a code page that cannot hold every column name.

@@ -15,6 +15,7 @@ from annstudio.core.text import msg, number
 from annstudio.data.split import PART_NAMES
 from annstudio.files.csv_file import save_csv, write_csv
 from annstudio.files.network_file import load, save
+from annstudio.files.report import Subject, require_report_name, write_report
 from annstudio.files.writing import require_writable
 from annstudio.networks import kind_of
 from annstudio.training.experiment import Experiment
@@ -36,6 +37,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         help="add prediction intervals (default level: 0.9)",
     )
     parser.add_argument("-o", "--output", metavar="NET.ann", help="save the network, or a tour as .csv")
+    parser.add_argument("--report", metavar="OUT.docx", help="write a Word report")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -45,6 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
         require_level(arguments.intervals)
     if arguments.output:
         require_writable(arguments.output, keep=filter(None, [arguments.data, arguments.test, arguments.validation]))
+    if arguments.report:
+        require_report_name(arguments.report)
     table = read_data(arguments)
     experiment = Experiment(network, table, chosen_setup(arguments), load(arguments.start) if arguments.start else None)
     tell([*table.messages, *experiment.dataset.notes, *experiment.cautions])
@@ -60,6 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
         save_csv(result.table, arguments.output)
     elif arguments.output:
         save(result.model, arguments.output)
+    if arguments.report:
+        write_report(Subject(result.model, result, table, experiment.setup.seed), arguments.report, arguments.draw)
     tell(result.score_notes)
     if arguments.json:
         print_json(result_content(result, table.notes))
