@@ -105,19 +105,21 @@ class Hopfield(Memory):
             lambda: not_held(patterns @ weights["W"] + weights["b"] - needed, patterns),
         )
 
-    def settle(self, weights: Weights, probe: Array) -> Settling:
+    def settle(self, weights: Weights, probe: Array, singly: bool = False) -> Settling:
+        """`singly` gives every neuron's update its own state, however many that makes."""
         w, b = weights["W"], weights["b"]
         if self.update == "asynchronous":
-            return self._settle_in_turn(w, b, probe)
+            return self._settle_in_turn(w, b, probe, singly)
         if self.graded:
             return iterate(lambda a: (w @ a + b).clip(-1, 1), probe, _MOST_SWEEPS)
         return iterate(lambda a: threshold(w @ a + b, a), probe, _MOST_SWEEPS)
 
-    def _settle_in_turn(self, w: Array, b: Array, probe: Array) -> Settling:
+    def _settle_in_turn(self, w: Array, b: Array, probe: Array, singly: bool) -> Settling:
         yield probe
         state, net = probe.copy(), w @ probe + b
         # Graded neurons creep for many sweeps, so only whole sweeps of theirs are shown.
         stride = len(state) if self.graded and len(state) > _FEW_NEURONS else 1 + len(state) // _STEPS_PER_SWEEP
+        stride = 1 if singly else stride
         for _ in range(_MOST_SWEEPS):
             # Unknown cells go first, then those that the others contradict most. No dice, so no two calls differ.
             order = np.lexsort(((net * state).round(9), state != 0))

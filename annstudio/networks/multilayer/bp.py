@@ -139,6 +139,9 @@ class Bp(BpSettings, Network):
         probable = output == "softmax" or (output == "logsig" and head.classes > 0)
         return losses.cross_entropy if probable and not (self.loss or self.rule.squares_only) else losses.squared
 
+    def unit_losses(self, heads: Heads) -> list[losses.Loss]:
+        return [self._loss_of(head) for head in self._groups(heads) for _ in range(head.width)]
+
     def objective(self, samples: Samples, heads: Heads) -> LayerObjective:
         measures = [self._loss_of(head) for head in self._groups(heads)]
         return LayerObjective(self.layers(samples.x.shape[1], heads), measures, samples.x, samples.t, self.decay or 0.0)

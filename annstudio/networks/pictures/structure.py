@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from annstudio.core.figures import Choice, Diagram, Options, Page, Picture, Shee
 from annstudio.core.text import Message, Text, msg, percent
 from annstudio.data.coding import CategoryCode
 from annstudio.networks.base import Trained
+from annstudio.networks.pictures.responses import response
 from annstudio.numerics.stages import ALONE, Activate, Affine, Average, Distance, Logarithm, Product, Stage
 
 _MOST_COLUMNS = 40
@@ -23,6 +25,8 @@ class _Layer:
     stage: Affine | Distance
     products: Product | None
     units: Units
+    end: int = 0
+    """How many stages lead up to its outputs."""
 
 
 def diagram_picture(trained: Trained) -> Picture:
@@ -31,12 +35,31 @@ def diagram_picture(trained: Trained) -> Picture:
 
 def diagram(trained: Trained) -> Diagram:
     match stages := trained.stages:
-        case [Average(shares=shares)]:
+        case [Average(shares=shares) as whole]:
             inputs, outputs = _inputs(trained), trained.targets.units
             members = Units(msg("members"), len(shares), np.ones((len(shares), inputs.count)))
             average = Units(msg("average"), len(outputs), np.tile(shares, (len(outputs), 1)), outputs)
-            return Diagram([inputs, members, average])
-    return Diagram([_inputs(trained, stages), *(layer.units for layer in _layers(trained, stages))])
+            return Diagram([inputs, members, average], response=partial(_member_response, trained, whole))
+    layers = _layers(trained, stages)
+    columns = [_inputs(trained, stages), *(layer.units for layer in layers)]
+    ends = [0, *(layer.end for layer in layers)]
+
+    def respond(column: int, unit: int) -> Picture:
+        return response(trained.inputs, stages[: ends[column]], unit, _unit_title(columns[column], unit))
+
+    return Diagram(columns, response=respond)
+
+
+def _member_response(trained: Trained, average: Average, column: int, unit: int) -> Picture:
+    """A member is shown by its first output."""
+    if column == 1:
+        return response(trained.inputs, average.members[unit], 0, msg("Member {n}", n=unit + 1))
+    names = trained.targets.units if column else trained.inputs.units
+    return response(trained.inputs, [average] if column else [], unit, names[unit])
+
+
+def _unit_title(column: Units, unit: int) -> Text:
+    return column.names[unit] if column.names else msg("Unit {n} ({kind})", n=unit + 1, kind=column.title)
 
 
 def _inputs(trained: Trained, stages: Sequence[Stage] = ()) -> Units:
@@ -49,7 +72,7 @@ def _inputs(trained: Trained, stages: Sequence[Stage] = ()) -> Units:
 def _layers(trained: Trained, stages: Sequence[Stage]) -> list[_Layer]:
     layers: list[_Layer] = []
     products, before = None, len(trained.inputs.units)
-    for stage in stages:
+    for count, stage in enumerate(stages, 1):
         if isinstance(stage, Product):
             products = stage
         elif isinstance(stage, Affine | Distance):
@@ -60,6 +83,8 @@ def _layers(trained: Trained, stages: Sequence[Stage]) -> list[_Layer]:
         elif isinstance(stage, Activate) and stage.transfer != "purelin" and layers:
             titles = _RADIAL_TITLES if isinstance(layers[-1].stage, Distance) else {}
             layers[-1].units = replace(layers[-1].units, title=titles.get(stage.transfer, stage.transfer))
+        if layers and not products:
+            layers[-1].end = count
     if layers and before == len(trained.targets.units):
         [first, *others] = trained.targets.codes
         # With one target, its classes need no "name=" before each.

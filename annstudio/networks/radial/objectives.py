@@ -80,9 +80,14 @@ class BellObjective(SquaredMisses):
     def packed(weights: Weights) -> Array:
         return np.concatenate([weights["centres"].flat, np.log(weights["spreads"]), weights["W"].flat, weights["b"]])
 
-    def unpacked(self, x: Array) -> Weights:
+    def named(self, x: Array) -> Weights:
+        """The parts of a vector or of its gradient. That for the spreads stays in logarithms."""
         centres, logs, w, b = np.split(x.astype(float), self._cuts)
-        return {"centres": centres.reshape(len(logs), -1), "spreads": np.exp(logs), "W": w.reshape(len(b), -1), "b": b}
+        return {"centres": centres.reshape(len(logs), -1), "spreads": logs, "W": w.reshape(len(b), -1), "b": b}
+
+    def unpacked(self, x: Array) -> Weights:
+        parts = self.named(x)
+        return parts | {"spreads": np.exp(parts["spreads"])}
 
     def groups(self, x: Array) -> Indices:
         return np.searchsorted(self._cuts, np.arange(len(x)), side="right")
