@@ -32,6 +32,11 @@ class Record(Entry):
         epochs = list(self.result.outcome.replay) if self.result else []
         return epochs if len(epochs) > 2 else []
 
+    def note(self, epoch: Epoch) -> None:
+        """Called on the worker's thread."""
+        self.history.append(epoch)
+        self.epoch = epoch
+
     def end_live_view(self) -> None:
         """The result has its own history and weights."""
         self.history, self.frame = History(), None

@@ -24,7 +24,8 @@ from annstudio.training.result import Result
 
 T = TypeVar("T")
 
-_FRAME_SECONDS = 0.03
+_FRAME_SECONDS = 0.046
+_LEAST_WORK_SECONDS = 0.025
 _PAINT_SECONDS = 0.05
 
 _alive: set["Job"] = set()
@@ -183,13 +184,13 @@ class Frame:
 
 
 class TrainingWorker(Job):
-    """Emits every epoch's numbers, and about every 30 ms a frame.
+    """Emits every epoch's numbers, and a frame just over twenty times a second.
 
     After a frame it waits a moment for `painted`. Otherwise a small network would never let go of the GIL long enough
-    for the window to paint. Signals carry the run's number, since queued ones arrive even after a disconnect.
+    for the window to paint. Frames carry the run's number, since queued ones arrive even after a disconnect.
     """
 
-    epoch = Signal(int, object)
+    epoch = Signal(object)
     frame = Signal(int, object)
 
     def __init__(
@@ -248,7 +249,7 @@ class TrainingWorker(Job):
         return result
 
     def _after_epoch(self, epoch: Epoch) -> None:
-        self.epoch.emit(self._number, epoch)
+        self.epoch.emit(epoch)
         framed = time.perf_counter() >= self._frame_due
         if framed:
             self._send_frame()
@@ -257,11 +258,12 @@ class TrainingWorker(Job):
 
     def _send_frame(self) -> None:
         self.painted.clear()
+        sent = time.perf_counter()
         run = self._run
         self.frame.emit(self._number, Frame(run.network, self._experiment.dataset, copied(run.weights), run.trail))
         if not self._stopping:
             self.painted.wait(_PAINT_SECONDS)
-        self._frame_due = time.perf_counter() + _FRAME_SECONDS
+        self._frame_due = max(sent + _FRAME_SECONDS, time.perf_counter() + _LEAST_WORK_SECONDS)
 
     def _hold(self, framed: bool) -> None:
         """Wait out a pause, or the rest of this epoch's share of a second."""

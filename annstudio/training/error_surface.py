@@ -53,7 +53,11 @@ def _plot(scene: Scene, path: Array) -> Plot:
         Points(path[-1:, 0], path[-1:, 1], "bad", msg("Now"), size=10),
     ]
     across, up, *_ = *(msg("Weight of {name}", name=name) for name in scene.inputs.units), msg("Bias")
-    caption = msg("A slice at the present bias, {bias}.", bias=held[0]) if held.size else ""
+    caption = (
+        msg("A slice at the present bias, {bias}. The stronger the grey, the higher the error.", bias=held[0])
+        if held.size
+        else ""
+    )
     return Plot(layers, Axis(across, limits=(left, right)), Axis(up, limits=(bottom, top)), caption=caption)
 
 

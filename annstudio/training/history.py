@@ -18,7 +18,7 @@ class Epoch(NamedTuple):
 
 
 class History:
-    """Only ever appended to, so that a table taken from it stays valid on another thread."""
+    """Only ever appended to, so that another thread can take a table from it at any time."""
 
     def __init__(self) -> None:
         self._names = ["start", "epoch", "train", "validation"]
@@ -37,4 +37,6 @@ class History:
         self._count += 1
 
     def table(self) -> Table:
-        return Table(dict(zip(self._names, self._rows[: self._count].T, strict=True)))
+        # The count is read first, since it is written last.
+        count = self._count
+        return Table(dict(zip(self._names, self._rows[:count].T, strict=False)))

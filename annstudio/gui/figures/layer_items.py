@@ -1,5 +1,6 @@
 """A pyqtgraph item for each type of layer. Items are kept from frame to frame, and only given new data."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,11 +53,7 @@ def fill_item(item: Any, layer: Layer, polished: bool) -> None:
             known = np.isfinite(layer.x) & np.isfinite(layer.y)
             count, colour = int(known.sum()), current.colour(layer.colour)
             size = layer.size or (9 if count <= 25 else 6 if count <= 400 else 4.5)
-            if layer.symbol == "ring":
-                look = {"pen": pg.mkPen(colour), "brush": pg.mkBrush(None), "size": size + 2}
-            else:
-                edge = pg.mkPen(current.surface, width=0.7) if size >= 6 else pg.mkPen(None)
-                look = {"pen": edge, "brush": pg.mkBrush(faded(colour, 0.95 if size >= 6 else 0.65)), "size": size}
+            look = _look(colour.name(), current.surface, layer.symbol == "ring", size)
             item.setData(layer.x[known], layer.y[known], symbol=_SYMBOLS[layer.symbol], antialias=True, **look)
         case Bars():
             colour = current.colour(layer.colour)
@@ -76,6 +73,15 @@ def fill_item(item: Any, layer: Layer, polished: bool) -> None:
             item.setOpacity(0.28 if layer.scale == "classes" else 1)
         case Tiles() | Labels():
             item.set(layer)
+
+
+@lru_cache(maxsize=256)
+def _look(colour: str, surface: str, ring: bool, size: float) -> dict[str, Any]:
+    """pyqtgraph renders a symbol anew for each new pen or brush, so these are kept."""
+    if ring:
+        return {"pen": pg.mkPen(colour), "brush": pg.mkBrush(None), "size": size + 2}
+    edge = pg.mkPen(surface, width=0.7) if size >= 6 else pg.mkPen(None)
+    return {"pen": edge, "brush": pg.mkBrush(faded(QColor(colour), 0.95 if size >= 6 else 0.65)), "size": size}
 
 
 def envelope(x: Array, y: Array) -> tuple[Array, Array]:

@@ -16,8 +16,11 @@ from annstudio.gui import theme
 from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
 
 _MOST_NAMES = 24
-_MOST_POINTS = 3000
+_MOST_POINTS, _MOST_MOVING_POINTS = 3000, 400
+_HEADROOM = 0.12
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+Range = tuple[float, float]
 
 
 class Ruler(pg.AxisItem):  # type: ignore[misc]
@@ -75,19 +78,21 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self._layers: list[Layer] = []
         self._items: list[Any] = []
         self._zoomed = self._polished = False
+        self._ranges: list[Range] = []
 
     def draw(self, plot: Plot, polished: bool) -> None:
-        self._plot = plot
+        self._plot, self._polished = plot, polished
         if self._axes != (axes := (replace(plot.x, limits=None), replace(plot.y, limits=None))):
-            self._axes, self._zoomed = axes, False
+            self._axes, self._zoomed, self._ranges = axes, False, []
             self._dress("bottom", plot.x)
             self._dress("left", plot.y)
             self._box.invertY(plot.y.inverted)
-        self._box.setAspectLocked(plot.equal)
+        if plot.equal != bool(self._box.state["aspectLocked"]):
+            self._box.setAspectLocked(plot.equal)
         self._box.setMouseEnabled(*[plot.on_drag is None] * 2)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if plot.on_click else Qt.CursorShape.ArrowCursor)
 
-        layers = [_as_drawn(layer, plot) for layer in plot.layers]
+        layers = [_as_drawn(layer, plot, polished) for layer in plot.layers]
         if list(map(type, layers)) != list(map(type, self._layers)):
             for item in self._items:
                 self._box.removeItem(item)
@@ -103,10 +108,16 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             self.show_all()
 
     def show_all(self) -> None:
-        self._zoomed = False
-        spans = [bounds(layer) for layer in self._layers]
-        x, y = (_range([span[at] for span in spans], axis) for at, axis in enumerate((self._plot.x, self._plot.y)))
-        self._box.setRange(xRange=x, yRange=y, padding=0)
+        spans, axes = [bounds(layer) for layer in self._layers], (self._plot.x, self._plot.y)
+        ranges = [_range([span[at] for span in spans], axis) for at, axis in enumerate(axes)]
+        if not self._polished and self._ranges:
+            ranges = [
+                needed if axis.limits or axis.names else _steadied(needed, shown)
+                for needed, shown, axis in zip(ranges, self._ranges, axes, strict=True)
+            ]
+        if self._zoomed or self._polished or ranges != self._ranges:
+            self._box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+        self._zoomed, self._ranges = False, ranges
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self._act(self._plot.on_click, event):
@@ -159,14 +170,14 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.showAxis(side, not about.hidden)
 
 
-def _as_drawn(layer: Layer, plot: Plot) -> Layer:
+def _as_drawn(layer: Layer, plot: Plot, polished: bool) -> Layer:
     if not isinstance(layer, Curve | Points | Labels):
         return layer
     x, y = np.asarray(layer.x, float), np.asarray(layer.y, float)
     if isinstance(layer, Curve):
         x, y = envelope(x, y)
     elif isinstance(layer, Points):
-        few = thinned(len(x), _MOST_POINTS)
+        few = thinned(len(x), _MOST_POINTS if polished else _MOST_MOVING_POINTS)
         x, y = x[few], y[few]
     x, y = (
         np.log10(np.where(values > 0, values, np.nan)) if axis.log else values
@@ -182,7 +193,7 @@ def _same_points(new: Layer, old: Layer) -> bool:
     return same_look and np.array_equal(new.x, old.x) and np.array_equal(new.y, old.y)
 
 
-def _range(spans: list[Array], axis: Axis) -> tuple[float, float]:
+def _range(spans: list[Array], axis: Axis) -> Range:
     if axis.limits:
         return (np.log10(axis.limits[0]), np.log10(axis.limits[1])) if axis.log else axis.limits
     if axis.names:
@@ -192,6 +203,14 @@ def _range(spans: list[Array], axis: Axis) -> tuple[float, float]:
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 1.0)
     margin = 0.04 * (high - low) if high - low > 1e-12 * abs(high) else max(abs(high) / 10, 0.5)
     return low - margin, high + margin
+
+
+def _steadied(needed: Range, shown: Range) -> Range:
+    """Axes that move with every frame are hard to read and slow to paint, so they move seldom, and leave room."""
+    (low, high), span = needed, needed[1] - needed[0]
+    if shown[0] <= low + 0.03 * span and high - 0.03 * span <= shown[1] and span > 0.7 * (shown[1] - shown[0]):
+        return shown
+    return low - _HEADROOM * span * (low < shown[0] - 0.03 * span), high + _HEADROOM * span * (high > shown[1])
 
 
 def _round_ticks(low: float, high: float, rough: float) -> Array:

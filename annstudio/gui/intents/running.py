@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from itertools import count
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from annstudio.core.figures import Options
 from annstudio.core.table import Table
@@ -18,7 +18,6 @@ from annstudio.gui.threads import Frame, TrainingWorker
 from annstudio.networks import kinds
 from annstudio.networks.base import Network, Task
 from annstudio.training.experiment import Experiment, Start
-from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 
@@ -195,7 +194,8 @@ class Running(QObject):
             self._ended,
             self._failed,
         )
-        self._worker.epoch.connect(self._on_epoch)
+        # Waking the window's thread for each epoch would cost a small network half as much again as its learning.
+        self._worker.epoch.connect(record.note, Qt.ConnectionType.DirectConnection)
         self._worker.frame.connect(self._on_frame)
         self._worker.progressed.connect(self._on_progress)
         state.pace, state.doing = self._examples_pace if record.watch else self._users_pace, msg("Getting ready…")
@@ -213,11 +213,6 @@ class Running(QObject):
         if self._worker:
             self._worker.direct(paused=self._state.paused, pace=self._state.pace, steps=steps)
         self._state.runs_changed.emit()
-
-    def _on_epoch(self, number: int, epoch: Epoch) -> None:
-        if (record := self._state.learning) and record.number == number:
-            record.history.append(epoch)
-            record.epoch = epoch
 
     def _on_frame(self, number: int, frame: Frame) -> None:
         if (record := self._state.learning) and record.number == number:
