@@ -39,6 +39,7 @@ _GRACE = 1.06
 _MOST_MEMBERS = 24
 _FIRST_INTERIM = 1.2
 """Seconds until the leader is first trained on all rows. After that, the wait doubles."""
+_HASTY_EFFORT, _HASTY_SECONDS = 0.3, 1.5
 _TICK, _REPORT_EVERY = 0.1, 0.3
 _FALLBACK = Designed("linear")
 
@@ -91,6 +92,8 @@ def run_search(
         stopped = work.run()
     # A watcher that has cancelled would cancel the summing up as well.
     with watched_by(lambda *_: None):
+        if stopped:
+            work.train_leader_in_haste()
         found = work.conclude(stopped)
     if report:
         report(found.standings)
@@ -141,6 +144,18 @@ class _Search:
                 raise
             return True
         return False
+
+    def train_leader_in_haste(self) -> None:
+        """Stop may come before the leader is trained on all rows. A moment's wait is better than a poor network."""
+        leader = next(iter(self._race.gaps()), None)
+        if leader is None or leader in self._fits or leader in self._stopgaps:
+            return
+        recipe = leader.recipe
+        if isinstance(recipe, Layered) and recipe.least_effort(self._problem) > 2 * _HASTY_EFFORT:
+            return
+        member = recipe.member(self._problem, _HASTY_EFFORT)
+        if not isinstance(outcome := fit(member, self._problem, self._experiment.setup.seed, _HASTY_SECONDS), Failure):
+            self._stopgaps[leader] = [Fit(member, outcome)]
 
     def conclude(self, stopped: bool) -> Found:
         race, decision, fits = self._race, self._decision, self._fits

@@ -72,7 +72,7 @@ def test_stop_keeps_the_best_so_far():
     with watched_by(stop_after_a_few):
         found = run_search(as_table(curved()), ann.Setup(), 600, reports.append)
     assert "Stopped early" in str(found.verdict) and reports[-1] is found.standings
-    assert np.isfinite(found.best.model.predict(curved())["y"]).all()
+    assert found.best.scores["test"]["y"]["rmse"] < 0.5 * ann.train("linear", curved()).scores["test"]["y"]["rmse"]
 
 
 def test_stop_before_anything_is_trained_is_passed_on():

@@ -169,6 +169,15 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert (ended.stdout.splitlines(), ended.stderr) == (["begun", "('twice', 42)"], "")
 
 
+def test_a_search_runs_on_dask_and_its_winner_can_be_repeated_here(scheduler):
+    a, b = np.random.default_rng(0).uniform(-2, 2, (2, 200))
+    table = {"a": a, "b": b, "y": np.sin(2 * a) * b}
+    found = ann.search(table, seconds=5, scheduler=scheduler)
+    assert found.board.rows > 3 and found.best.beats_baseline
+    again = ann.train(found.best.requested, table).model
+    np.testing.assert_allclose(again.predict(table)["y"], found.best.model.predict(table)["y"], atol=1e-6)
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(ann.AnnError, match=r"annstudio\[cluster\]"):

@@ -58,7 +58,8 @@ class Committee(Network):
 
     @property
     def memorises(self) -> bool:  # type: ignore[override]
-        return any(member.learner.memorises for member in self.seats)
+        # An average does best with members that fit their rows very closely, as each errs elsewhere in its own way.
+        return len(self.seats) > 1 or self.seats[0].learner.memorises
 
     def uses_validation(self, rows: int) -> bool:
         return any(member.learner.uses_validation(rows) for member in self.seats)
