@@ -242,7 +242,8 @@ def test_every_kind_is_explained_or_says_why_not(key):
         table["y"] = np.where(table["y"] > 0, "up", "down")
     elif kind.task is Task.SOLVE:
         table = {name: table[name][:6] for name in "ab"}
-    result = ann.train(ann.network(key, **(QUICK if "epochs" in kind().as_text() else {})), table)
+    network = ann.network(key, **(QUICK if "epochs" in kind().as_text() else {}))
+    result = ann.train(network, table, inputs=list("abc") if kind.task is Task.SERIES else None)
     goal = "up" if kind.task is Task.CLASSIFY else "max"
     questions = [
         ann.importance,
@@ -278,6 +279,7 @@ def test_every_kind_is_explained_or_says_why_not(key):
         (lambda farm: ann.importance(farm.model), "Give it a table"),
         (lambda farm: ann.importance(farm.model, fields(1)), "at least two rows"),
         (lambda farm: ann.importance(fields()), "a result or a model"),
+        (lambda farm: ann.importance(ann.train("narx", {"y": fields()["rain"]})), "nothing but its own past"),
         (lambda farm: ann.with_intervals(farm, 90), "0.9 for 90%"),
         (lambda farm: ann.with_intervals(farm.model), "training rows"),
     ],

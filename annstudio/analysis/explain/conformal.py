@@ -10,7 +10,7 @@ import numpy as np
 from annstudio.analysis.explain.scope import against_intervals, model_of, require
 from annstudio.analysis.explain.target import Target, targets_of
 from annstudio.core.arrays import Array, Indices
-from annstudio.core.errors import DataError, SettingError
+from annstudio.core.errors import AnnError, DataError, SettingError
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import Message, msg, percent
 from annstudio.data.setup import Setup
@@ -107,7 +107,12 @@ def _out_of_fold(result: Result) -> Array:
     for number, fold in enumerate(folds):
         checkpoint(msg("Refitting on fold {n} of {all}…", n=number + 1, all=len(folds)), number / len(folds))
         others = np.delete(np.arange(problem.rows), fold)
-        refit = Run(network, replace(problem, train=train.take(others)), setup.seed).train()
+        try:
+            refit = Run(network, replace(problem, train=train.take(others)), setup.seed).train()
+        except AnnError as error:
+            raise DataError(
+                msg("The network cannot be refitted on part of its rows: {error}", error=error.message)
+            ) from error
         outputs = refit.network.respond(refit.weights, problem.heads, train.x[fold])
         errors.append(np.column_stack([abs(one.decode(outputs) - train.actual[one.position][fold]) for one in targets]))
     return np.vstack(errors)

@@ -98,6 +98,13 @@ def evolved(space: Space, cost: Cost, rows: Array | None) -> Array:
     ).x  # fmt: skip
 
 
+def climbed(space: Space, cost: Cost, best: Array, spare_starts: int) -> Array:
+    """Among hundreds of inputs evolution barely gets going, so the polish also starts from other places."""
+    others = [space.typical, *np.random.default_rng(1).random((spare_starts, len(best)))]
+    ends = [polished(space, cost, np.where(space.stepped, best, start)) for start in (best, *others)]
+    return ends[int(np.argmin(cost(np.array(ends))))]
+
+
 def polished(space: Space, cost: Cost, start: Array) -> Array:
     """scipy's own polish asks for one row at a time, which is too slow for hundreds of inputs."""
     from scipy.optimize import minimize

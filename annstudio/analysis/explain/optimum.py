@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annstudio.analysis.explain.optimiser import POPULATION, Cost, Space, evolved, polished
+from annstudio.analysis.explain.optimiser import POPULATION, Cost, Space, climbed, evolved, polished
 from annstudio.analysis.explain.scope import against_best_inputs, model_of, require
 from annstudio.analysis.explain.support import Support
 from annstudio.analysis.explain.target import Target, target_named
@@ -120,7 +120,7 @@ def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Supp
 
     with threads_for(POPULATION * sum(array.size for array in target.trained.weights.values())):
         best = evolved(space, pulled, rows)
-        best = _hitting(space, miss, best) if hits else polished(space, pulled, best)
+        best = _hitting(space, miss, best) if hits else climbed(space, pulled, best, 0 if leash else 4)
         # Where a class is all but certain, every input would seem idle.
         idle = np.zeros(len(best), bool) if target.levels else _idle(space, target, best)
     point, at_edge = space.point(best), ~space.stepped & ~idle & (abs(best - 0.5) > 0.5 - _EDGE)

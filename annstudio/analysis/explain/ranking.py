@@ -132,7 +132,9 @@ def _bars(names: list[str], values: Array, order: Indices, label: Text, caption:
     if len(order) < len(names):
         caption = msg("{caption} These are the top {n} of {all}.", caption=caption, n=len(order), all=len(names))
     layers: list[Layer] = [Bars(np.arange(len(order)), values[order], 0.65, 0, sideways=True)]
-    return Plot(layers, Axis(label), Axis(names=[names[at] for at in order], inverted=True), caption=caption)
+    # Room for five, or one or two bars would be as thick as they are long.
+    rows = Axis(names=[names[at] for at in order], limits=(-0.5, max(len(order), 5) - 0.5), inverted=True)
+    return Plot(layers, Axis(label), rows, caption=caption)
 
 
 def _ranked(values: Array) -> Indices:

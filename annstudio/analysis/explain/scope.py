@@ -30,6 +30,8 @@ def against_importance(model: Model) -> Message | None:
             "To see how it answers, paint a probe on the Results tab.",
             network=title,
         )
+    if not model.inputs.codes and len(model.targets.codes) == 1:
+        return msg("This forecaster uses nothing but its own past, so it has no inputs to rank.")
     return None
 
 

@@ -20,7 +20,7 @@ from annstudio.training.tasks.series.answering import ordered
 from annstudio.training.tasks.series.scoring import is_forecaster, series_network
 
 _REPEATS = 10
-_FEWEST_ROWS, _MOST_ROWS = 100, 2000
+_FEWEST_ROWS, _MOST_ROWS = 200, 2000
 _AFFORDABLE = 3e10
 """Multiplications, over all inputs and repeats: a few seconds."""
 _WARM_UP = 200

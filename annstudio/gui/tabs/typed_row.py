@@ -1,41 +1,33 @@
 """Type one row, and see the answer follow."""
 
-from typing import Any
-
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit
 
-from annstudio.core.arrays import Array
-from annstudio.core.table import cell_text
-from annstudio.core.text import Message, number, percent, tr
+from annstudio.core.text import tr
 from annstudio.data.coding import CategoryCode, Code
 from annstudio.data.pasted import typed_table
 from annstudio.gui.intents import Session
-from annstudio.gui.threads import Lane
-from annstudio.gui.widgets import Combo, ElidedLabel, button, column, describe, label, panel, scrolling, show_text
+from annstudio.gui.tabs.answer_view import AnswerView
+from annstudio.gui.widgets import Combo, ElidedLabel, button, column, describe, label, panel, scrolling
 from annstudio.training.model import Model
-from annstudio.training.tasks.base import Answers
 
 _MOST_INPUTS = 150
-_MOST_LINES = 4
 
 
 class TypedRow(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._lane = session, Lane(self)
+        self._session, self._view = session, AnswerView()
         self._model: Model | None = None
         self.setProperty("role", "card")
         self.editors: dict[str, QLineEdit | Combo] = {}
         self._form = scrolling(panel())
-        self.answer, self.detail = label(role="answer", wrap=True), label(role="muted", wrap=True)
-        self.warning = label(role="caution", wrap=True)
+        self.answer, self.detail, self.warning = self._view.answer, self._view.detail, self._view.warning
         self.add = button(
             tr("Add to the list"), tr("Keep this row with its answer, to save later"), self._add, "playlist-plus"
         )
         heading = label(tr("Type a row"), "heading")
-        self.setLayout(column(heading, self._form, self.answer, self.detail, self.warning, self.add, margin=10, gap=6))
+        self.setLayout(column(heading, self._form, self._view, self.add, margin=10, gap=6))
 
     def draw(self, model: Model) -> None:
         if model is self._model:
@@ -87,25 +79,6 @@ class TypedRow(QFrame):
     def _ask(self) -> None:
         model, cells = self._model, self._cells()
         if model and cells:
-            self._lane.start(lambda: model.answer(typed_table([cells])), self._show, self._refuse)
+            self._view.ask(model, lambda: typed_table([cells]))
         else:
-            self._refuse(None)
-
-    def _show(self, answered: tuple[Answers, Array]) -> None:
-        answers, [warning] = answered
-        show_text(self.answer, [_line(name, cells[0]) for name, cells in answers.main[:_MOST_LINES]], "\n")
-        further = [(name, cells[0]) for name, cells in answers.further if cell_text(cells[0])]
-        further.sort(key=lambda entry: -entry[1] if entry[0].startswith("P(") else 0)
-        show_text(self.detail, [_line(*entry) for entry in further[:_MOST_LINES]], "\n")
-        show_text(self.warning, [warning])
-
-    def _refuse(self, error: Message | None) -> None:
-        for shown in (self.answer, self.detail, self.warning):
-            show_text(shown, [error if shown is self.warning else None])
-
-
-def _line(name: str, cell: Any) -> str:
-    text = cell_text(cell) or "?"
-    if isinstance(cell, float) and not (np.isnan(cell) or cell.is_integer()):
-        text = number(cell, 5)
-    return f"{name} = {percent(cell) if name.startswith('P(') else text}"
+            self._view.clear()
