@@ -27,6 +27,9 @@ PROJECT = FileType(msg("Projects"), (".annproj",))
 ANYTHING = FileType(msg("Tables, networks and projects"), TABLES.suffixes + NETWORK.suffixes + PROJECT.suffixes)
 CSV = FileType(msg("CSV tables"), (".csv",))
 PNG = FileType(msg("PNG images"), (".png",))
+SVG = FileType(msg("SVG drawings"), (".svg",))
+WORD = FileType(msg("Word documents"), (".docx",))
+SCRIPT = FileType(msg("Python scripts"), (".py",))
 
 
 def ask_open(parent: QWidget, kind: FileType) -> Path | None:
@@ -35,10 +38,10 @@ def ask_open(parent: QWidget, kind: FileType) -> Path | None:
     return Path(name) if name else None
 
 
-def ask_save(parent: QWidget, suggestion: str, kind: FileType) -> Path | None:
+def ask_save(parent: QWidget, suggestion: str, kind: FileType, title: str = "") -> Path | None:
     suffix = kind.suffixes[0]
-    start = preferences.folder() / (re.sub(r'[\\/:*?"<>|]', " ", suggestion) + suffix)
-    name, _ = QFileDialog.getSaveFileName(parent, tr("Save"), str(start), kind.filter)
+    start = preferences.folder() / (re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", suggestion)[:80] + suffix)
+    name, _ = QFileDialog.getSaveFileName(parent, title or tr("Save"), str(start), kind.filter)
     if not name or name.lower().endswith(suffix):
         return Path(name) if name else None
     # The dialog asked about overwriting the name as typed, not the one with its suffix.

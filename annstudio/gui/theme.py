@@ -1,5 +1,7 @@
 """Light and dark colours, for the widgets and the plots alike."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from string import Template
 
@@ -56,6 +58,17 @@ _current = LIGHT
 
 def current() -> Theme:
     return _current
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """Light colours for a figure that leaves the window. The event loop must not run meanwhile."""
+    global _current
+    shown, _current = _current, LIGHT
+    try:
+        yield
+    finally:
+        _current = shown
 
 
 def apply(choice: str) -> None:

@@ -1,18 +1,26 @@
 """One picture: its title, its controls, the figure and its key."""
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QApplication, QFrame, QLabel, QMenu, QSizePolicy, QToolButton
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QMenu, QSizePolicy, QToolButton
 
 from annstudio.core.figures import Diagram, Figure, Notice, Plot, Sheet
+from annstudio.core.table import Table
 from annstudio.core.text import Text, tr
+from annstudio.files.figure_numbers import numbers_of
 from annstudio.gui import file_dialogs, theme
 from annstudio.gui.figures.controls import ControlBar
 from annstudio.gui.figures.diagram_view import DiagramView
 from annstudio.gui.figures.key import key_html
 from annstudio.gui.figures.plot_view import PlotView
+from annstudio.gui.figures.printing import Shot
 from annstudio.gui.figures.sheet_view import SheetView, table_of
 from annstudio.gui.intents import Session
 from annstudio.gui.widgets import STRETCH, ElidedLabel, column, describe, discard, label, row
+
+_SMALLEST_SAVED = QSize(560, 320)
 
 
 class NoticeView(QLabel):
@@ -69,30 +77,39 @@ class Card(QFrame):
         self.view.setAccessibleName(str(title))
         self.view.draw(figure, polished)  # type: ignore[arg-type]
         self.controls.draw(figure.controls)
+        self._more.setVisible(not isinstance(figure, Notice))
         self._key.setText(key := key_html(figure))
         self._key.setVisible(bool(key))
 
     def menu(self) -> QMenu:
-        menu, view = QMenu(self), self.view
+        menu, view, figure, exporting = QMenu(self), self.view, self.figure, self._session.exporting
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if isinstance(view, SheetView):
             menu.addAction(tr("Copy table"), view.copy).setEnabled(view.can_copy)
-            menu.addAction(tr("Save as CSV…"), lambda: self._save_table(view.cells.sheet))
-            return menu
-        menu.addAction(tr("Copy image"), lambda: QApplication.clipboard().setPixmap(self.grab()))
-        menu.addAction(tr("Save as PNG…"), self._save_image)
+            menu.addAction(tr("Save as CSV…"), lambda: self._save_table(partial(table_of, view.cells.sheet)))
+        elif isinstance(figure, Plot | Diagram):
+            # Taken now, since a run that is learning draws on while the user picks a file.
+            size = view.size().expandedTo(_SMALLEST_SAVED)
+            ranges = view.viewRange() if isinstance(view, PlotView) else None
+            shot = Shot(figure, self.title.text(), size.width(), size.height(), ranges)
+            menu.addAction(tr("Copy image"), lambda: exporting.copy_picture(shot))
+            menu.addAction(tr("Save as PNG…"), lambda: self._save_picture(shot, file_dialogs.PNG))
+            menu.addAction(tr("Save as SVG…"), lambda: self._save_picture(shot, file_dialogs.SVG))
+            menu.addSeparator()
+            menu.addAction(tr("Copy numbers"), lambda: exporting.copy_numbers(figure))
+            menu.addAction(tr("Save numbers as CSV…"), lambda: self._save_table(partial(numbers_of, figure)))
         if isinstance(view, PlotView):
+            menu.addSeparator()
             menu.addAction(tr("Undo zoom"), view.show_all)
         return menu
 
     def _offer(self, where: QPoint) -> None:
         self.menu().popup(self.mapToGlobal(where))
 
-    def _save_table(self, sheet: Sheet) -> None:
+    def _save_table(self, table: Callable[[], Table]) -> None:
         if path := file_dialogs.ask_save(self, self.title.text(), file_dialogs.CSV):
-            self._session.files.save_table(lambda: table_of(sheet), path)
+            self._session.files.save_table(table, path)
 
-    def _save_image(self) -> None:
-        image = self.grab().toImage()
-        if path := file_dialogs.ask_save(self, self.title.text(), file_dialogs.PNG):
-            self._session.files.save_image(image, path)
+    def _save_picture(self, shot: Shot, kind: file_dialogs.FileType) -> None:
+        if path := file_dialogs.ask_save(self, shot.title, kind):
+            self._session.exporting.save_picture(shot, path)

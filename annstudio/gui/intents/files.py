@@ -4,15 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QObject
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QObject
 
 from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.setup import Setup
 from annstudio.files.csv_file import save_csv
 from annstudio.files.network_file import load, save
-from annstudio.files.writing import replacing
 from annstudio.gui import preferences
 from annstudio.gui.intents.background import Background
 from annstudio.gui.intents.editing import Editing, carried_over
@@ -110,15 +108,6 @@ class Files(QObject):
     def save_open_table(self, path: Path) -> None:
         if (table := self._state.table) is not None:
             self._save(lambda: save_csv(table, path), path, lambda: self._state.unstored.discard(table))
-
-    def save_image(self, image: QImage, path: Path) -> None:
-        def write() -> None:
-            encoded = QBuffer()
-            image.save(encoded, "PNG")  # type: ignore[call-overload]
-            with replacing(path) as file:
-                file.write(encoded.data().data())
-
-        self._save(write, path)
 
     def _save(self, write: Callable[[], None], path: Path, then: Callable[[], None] = lambda: None) -> None:
         def saved(_: None) -> None:
