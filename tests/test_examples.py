@@ -1,9 +1,12 @@
 """The outcomes of the examples for the perceptron, the linear network and BP. Other families test their own."""
 
+import re
+
 import numpy as np
 import pytest
 
 import annstudio as ann
+from annstudio.cli import run
 from annstudio.examples import example
 from annstudio.examples.tables import CURVE
 from annstudio.networks.single_layer.linear import coefficients
@@ -38,6 +41,18 @@ def test_linear_least_squares():
     assert line(lms) == pytest.approx(line(direct), abs=0.02)
 
 
+def test_neuron(capsys):
+    run(["example", "neuron"])
+    assert re.findall(r"makes the gate (\w+)", capsys.readouterr().out) == ["AND", "OR", "NOT"]
+
+
+def test_bp_by_hand(capsys):
+    run(["example", "bp-by-hand"])
+    results = re.findall(r"= (−?\d\.\d{6})(?:$|   )", capsys.readouterr().out, re.MULTILINE)
+    forwards, gradients = "0.457060 0.612316 0.144927 0.536168 0.014592", "−0.042484 −0.026014 −0.004034 −0.003168"
+    assert set(f"{forwards} {gradients}".split()) <= set(results)
+
+
 def test_bp_curve():
     assert score(*example("bp-curve").train(), "mse") < 1e-5
 
@@ -63,6 +78,9 @@ def test_bp_compression():
     [result] = example("bp-compression").train()
     answers = result.model.predict(example("bp-compression").runs[0].table())
     np.testing.assert_allclose([answers[name] for name in result.model.targets.names], np.eye(8), atol=0.05)
+    [page] = [page for page in result.pages({}) if str(page.title) == "Hidden layer"]
+    codes = np.transpose(page.pictures[0].draw().columns)
+    assert codes.shape == (8, 3) and len(np.unique(codes.round(1), axis=0)) == 8
 
 
 @pytest.mark.parametrize("name", ["spirals", "moons", "circles", "penguins", "iris", "wine", "digits"])

@@ -66,7 +66,10 @@ EXAMPLES = [
     Example(
         "bp-compression",
         msg("BP: 8-3-8 compression"),
-        msg("Eight patterns must pass through three hidden units and come out again, so the network invents a code."),
+        msg(
+            "Eight patterns must pass through three hidden units and come out again, so the network invents a code. "
+            "Under Results, Hidden layer shows each pattern's three numbers."
+        ),
         [
             ExampleRun(
                 made("eight patterns", lambda: dict(zip(_BITS, np.eye(8), strict=True))),

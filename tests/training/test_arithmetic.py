@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import annstudio as ann
+from annstudio.core.resources import resource
 from annstudio.data.convert import as_table
 from annstudio.examples import example
 from annstudio.numerics.transfer import TRAINABLE
@@ -261,3 +262,9 @@ def test_mistakes_name_their_cause(key, arguments, cause):
 def test_changes_that_overflow_are_refused():
     with pytest.raises(ann.AnnError, match="Lower the rate"):
         after(ann.by_hand("linear", NUMBERS, rate=1e60), 5)
+
+
+def test_the_manuals_example_runs(capsys):
+    [code] = re.findall(r"```python\n(.*?)```", resource("manual", "by-hand.md").read_text(encoding="utf-8"), re.DOTALL)
+    exec(code, {})
+    assert "= −0.026014" in capsys.readouterr().out

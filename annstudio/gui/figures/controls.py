@@ -80,7 +80,7 @@ class SliderEditor(QWidget):
         self._control = control
         self._held_at: int | None = None
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setMinimumWidth(70)
+        self.slider.setMinimumWidth(70 if control.notch == 1 else 130)
         describe(self.slider, control.label)
         self.slider.actionTriggered.connect(self._moved)
         self._value = label(role="muted")

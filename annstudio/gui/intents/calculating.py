@@ -22,6 +22,8 @@ from annstudio.training.model import Model
 
 Change = Callable[[Calculation], Calculation]
 
+_NO_TABLE = msg("Open a table, or the example “BP: one step by hand”.")
+
 
 @dataclass(frozen=True)
 class _Subject:
@@ -53,7 +55,7 @@ class Calculating(QObject):
         self._state, self._running = state, running
         self.calculation: Calculation | None = None
         self.step = 0
-        self.obstacle = msg("Open a table, or the example “BP: one step by hand”.")
+        self.obstacle = _NO_TABLE
         """Why there is no calculation."""
         self.problem: Message | None = None
         """Why the last change was refused."""
@@ -61,10 +63,13 @@ class Calculating(QObject):
         self.from_start = False
         self._lane = Lane(self)
         self._subject: _Subject | None = None
+        self._last_run: Record | None = None
         self._latest: Calculation | None = None
+        """What was last shown. Its typed weights outlive a change of settings, but not a new run."""
         self._waiting: list[Change] = []
         for signal in (state.tab_changed, state.settings_changed, state.runs_changed):
             signal.connect(self._follow)
+        state.leaving_table.connect(self._forget)
 
     @property
     def run(self) -> Record | None:
@@ -114,20 +119,25 @@ class Calculating(QObject):
         start: Start = replace(origin, weights=weights) if isinstance(origin, Model) else weights
         self._running.train_from(calculation.continuing, start, msg("from weights worked by hand"))
 
+    def _forget(self) -> None:
+        self._latest = None
+
     def _follow(self) -> None:
         state, run = self._state, self.run
-        before = self._subject
         if state.tab is not Tab.BY_HAND:
+            if self.calculation is None:
+                self._lane.cancel()
+                self._subject = None
             return
-        if run and before and run is not before.run:
-            self.from_start, self._latest = False, None
+        if run and run is not self._last_run:
+            self._last_run, self.from_start, self._latest = run, False, None
         subject = _Subject(state.table, state.setup, state.network, run, self.from_start)
-        if subject.same_as(before):
+        if subject.same_as(self._subject):
             return
         self._subject, self.calculation, self.problem, self._waiting = subject, None, None, []
         if state.table is None:
             self._lane.cancel()
-            self._blocked(msg("Open a table, or the example “BP: one step by hand”."))
+            self._blocked(_NO_TABLE)
             return
         first = self.example.runs[0] if self.example else None
         if first and (first.table() is not state.table or first.network.key != state.network.key):

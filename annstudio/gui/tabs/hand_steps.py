@@ -52,7 +52,7 @@ class StepView(QTextBrowser):
 
 def _line(line: Line) -> str:
     # A sum may break between its terms, but not inside one.
-    numbers = _typeset(line.numbers).replace(" × ", "&nbsp;×&nbsp;") + " = " * bool(line.numbers)
+    numbers = _typeset(line.numbers).replace(" × ", "&nbsp;×&nbsp;") + " =&nbsp;" * bool(line.numbers)
     about = f' &nbsp;<small style="color:{theme.current().muted}">{_plain(line.about)}</small>' * bool(line.about)
     return (
         f'<tr><td align="right" valign="top" style="white-space:nowrap">{_typeset(line.symbol)} =</td>'
@@ -65,7 +65,7 @@ def _recalled(step: Step) -> str:
     results = [f"{_typeset(line.symbol)}&nbsp;=&nbsp;{six(line.value)}" for line in step.lines(most=_MOST_RECALLED)]
     return (
         f'<tr><td style="color:{theme.current().muted}; white-space:nowrap">{_plain(step.title)} &nbsp;</td>'
-        f"<td>{', &nbsp;'.join(results + ['…'] * (step.count > _MOST_RECALLED))}</td></tr>"
+        f"<td>{',&nbsp; '.join(results + ['…'] * (step.count > _MOST_RECALLED))}</td></tr>"
     )
 
 

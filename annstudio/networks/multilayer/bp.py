@@ -9,12 +9,13 @@ import numpy as np
 
 from annstudio.core.arrays import Weights
 from annstudio.core.errors import SettingError
+from annstudio.core.figures import Page
 from annstudio.core.limits import require_memory
 from annstudio.core.steps import Steps
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.dataset import Problem, Samples
-from annstudio.networks.base import Family, Network, Planning, Schedule
-from annstudio.networks.multilayer import bp_auto, bp_remedies
+from annstudio.networks.base import Family, Network, Planning, Scene, Schedule
+from annstudio.networks.multilayer import bp_auto, bp_pictures, bp_remedies
 from annstudio.networks.multilayer.bp_inputs import Balance, InputView
 from annstudio.networks.multilayer.bp_reduce import Reduction
 from annstudio.networks.multilayer.bp_resize import FixedSize, Resizing
@@ -202,6 +203,9 @@ class Bp(BpSettings, Network):
 
     def gives_probabilities(self) -> bool:
         return self.output in (None, "softmax")
+
+    def result_pages(self, scene: Scene) -> list[Page]:
+        return bp_pictures.hidden_pages(scene)
 
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         if not isinstance(self.resize, Resizing):
