@@ -126,6 +126,14 @@ def test_a_classifier_from_a_file_is_explained_without_its_table(user, birds):
     assert QApplication.clipboard().text() == formula(model)
     assert "no rows to shuffle" in turn_to(user, "Which inputs matter").importance.board.cards[0].view.text()
 
+    user.open(birds)
+    user.click_cell(user.bench.runs, 0, 1)
+    user.tab(Tab.EXPLAIN)
+    page = user.bench.explain.importance
+    user.click(page.measure)
+    user.wait()
+    assert set(page.board.cards[0].figure.y.names[:2]) == {"bill", "mass"}
+
 
 def test_hundreds_of_inputs_are_listed_as_they_are_needed(user):
     x = np.random.default_rng(0).random((300, 40))

@@ -65,7 +65,7 @@ class BestInputsPage(ExplainPage):
         self.cautions, self.notes = label(role="caution", wrap=True), label(role="muted", wrap=True)
         about = tr("Set the sliders of What if to these inputs")
         self.try_out = button(
-            tr("Try it in What if"), about, lambda: self._found and try_out(self._found.point), "tune"
+            tr("Try it in What if"), about, lambda: try_out(self._found.point) if self._found else None, "tune"
         )
         top = row(self.answer)
         top.setStretch(0, 1)

@@ -103,7 +103,7 @@ class InputEditor(QWidget):
             self.tick.clicked.connect(lambda checked: self.ticked.emit(position, checked))
             line.insertWidget(0, self.tick)
         elif not isinstance(code, CategoryCode) and code.low < code.high:
-            self.slider = _Slider(Qt.Orientation.Horizontal, maximum=NOTCHES, pageStep=NOTCHES // 10)
+            self.slider = _Slider()
             describe(self.slider, code.name, self._range())
             self.slider.actionTriggered.connect(self._slid)
             layout.insertWidget(1, self.slider)
@@ -175,6 +175,11 @@ class InputEditor(QWidget):
 
 
 class _Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(NOTCHES)
+        self.setPageStep(NOTCHES // 10)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The wheel scrolls the list."""
         event.ignore()
