@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from annstudio.core.text import Text, msg
 from annstudio.files.exports import wording
-from annstudio.files.exports.checks import TOLERANCE, checks_of
+from annstudio.files.exports.checks import checks_of
 from annstudio.files.exports.columns import labels_of
 from annstudio.files.exports.notation import (
     USUAL_FORMS,
@@ -239,7 +239,7 @@ class _C(Notation):
             begin = f"\n    static double state[{program.state.start.size}];\n    {name}_start(state);"
             call = f"{name}_step(state, check_given[row], answers)"
         sizes = {"answers": len(program.answers), "rows": len(checks.given)}
-        yield from ("", _MAIN.format(begin=begin, call=call, tolerance=TOLERANCE, **sizes), "#endif")
+        yield from ("", _MAIN.format(begin=begin, call=call, tolerance=checks.tolerance, **sizes), "#endif")
 
 
 def _label_table(side: str, labels: list[tuple[str, ...]]) -> Iterator[str]:

@@ -9,9 +9,8 @@ from annstudio.core.table import Table
 from annstudio.data.coding import CategoryCode, Code, NumberCode
 from annstudio.files.exports.columns import level_numbers
 from annstudio.files.exports.program import Program
+from annstudio.files.exports.vectors import evaluate
 
-TOLERANCE = 1e-8
-"""Of an answer's size, or of 1 if that is more."""
 _ROWS = 4
 _TRIED = 12
 
@@ -22,6 +21,8 @@ class Checks:
     """rows x columns, as the program takes them. For a step function, they follow each other."""
     expected: Array
     """rows x answers"""
+    tolerance: str
+    """As a share of an answer's size, or of 1 if that is more."""
 
 
 def checks_of(program: Program, with_blank: bool = True) -> Checks:
@@ -39,7 +40,19 @@ def checks_of(program: Program, with_blank: bool = True) -> Checks:
     expected = np.column_stack([_as_numbers(table[answer.name], answer.labels) for answer in program.answers])
     answered = np.isfinite(expected).all(axis=1)
     rows = np.flatnonzero(answered.cumprod() if program.state else answered)[:_ROWS]
-    return Checks(given[rows], expected[rows])
+    return Checks(given[rows], expected[rows], _tolerance(program, given[rows]))
+
+
+def _tolerance(program: Program, given: Array) -> str:
+    """1e-9, unless huge weights cancel each other, so that the network's own answers hang on the last digit."""
+    arguments = {program.given: given}
+    if program.state:
+        arguments[program.state.before] = np.tile(program.state.start, (len(given), 1))
+    plain = evaluate(program.results, arguments)
+    source = program.state.before if program.state else program.x
+    nudged = evaluate([program.out], arguments | {source: plain[source] * (1 + 1e-14)})
+    noise = abs(nudged[program.out] - plain[program.out]) / np.maximum(abs(plain[program.out]), 1)
+    return f"{np.clip(30 * np.nan_to_num(noise).max(initial=0), 1e-9, 1e-2):.0e}"
 
 
 def _drawn(code: Code, rng: np.random.Generator) -> Array:

@@ -58,6 +58,8 @@ class Lowering:
     def _lowered(self, stage: Stage, p: Vector) -> Vector:
         self._layer += isinstance(stage, Affine | Distance)
         match stage:
+            case Affine() if not p.size:
+                return self._weights("b", stage.bias, msg("biases"))
             case Affine():
                 n = by_rows("dot", self._matrix("W", stage.weights, msg("weights, a row for each unit"), p), p)
                 n = n + self._weights("b", stage.bias, msg("biases")) if stage.bias.any() else n

@@ -8,7 +8,7 @@ from typing import ClassVar
 from annstudio.core.arrays import Array
 from annstudio.core.text import Text, msg
 from annstudio.files.exports import wording
-from annstudio.files.exports.checks import TOLERANCE, checks_of
+from annstudio.files.exports.checks import checks_of
 from annstudio.files.exports.columns import is_date, labels_of
 from annstudio.files.exports.notation import (
     PRODUCT,
@@ -181,7 +181,7 @@ class _Matlab(Notation):
         checks = checks_of(program)
         yield from ("function check()", *comment("%", wording.ABOUT_CHECKS))
         yield from (*self._matrix("given", checks.given), *self._matrix("expected", checks.expected))
-        yield _CHECK.format(name=name, tolerance=TOLERANCE)
+        yield _CHECK.format(name=name, tolerance=checks.tolerance)
         yield "\nfunction w = weights()"
         for constant in program.constants:
             yield from comment("%", constant.note) if constant.note else ()

@@ -166,7 +166,8 @@ def program_of(model: Model) -> Program:
         cells = vector_of(state[x.size :]).called("cells", msg("The recalled cells: 1 is on, −1 off and 0 undecided"))
         answers = decoded(Store.of(model).answer, cells)
     else:
-        answers = decoded(model.targets, Lowering().through(model.stages, x), network.gives_probabilities())
+        outputs = Lowering().through(model.stages, x).shown_as("y", msg("The scaled answers"))
+        answers = decoded(model.targets, outputs, network.gives_probabilities())
         answers += _interval_ends(model, answers)
     return Program(model, inputs.codes, given, x, _as_predict_names_them(answers), _total(faults), rejection=rejection)
 

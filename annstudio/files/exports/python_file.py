@@ -9,7 +9,7 @@ from annstudio.core.text import msg, tr
 from annstudio.data.coding import CategoryCode, Code
 from annstudio.data.reading.cells import MARKS
 from annstudio.files.exports import wording
-from annstudio.files.exports.checks import TOLERANCE, checks_of
+from annstudio.files.exports.checks import Checks, checks_of
 from annstudio.files.exports.columns import is_date, labels_of, levels_as_numbers
 from annstudio.files.exports.notation import USUAL_FORMS, Notation, Place, Term, comment, encoded, listed
 from annstudio.files.exports.program import Program
@@ -114,7 +114,7 @@ class _Python(Notation):
         return f"{self.names[vector]}[{first}:{end}]"
 
     def lines(self) -> Iterator[str]:
-        program = self.program
+        program, checks = self.program, checks_of(self.program)
         yield from self._header()
         yield "\nimport datetime\nimport math\nimport unicodedata\n"
         yield from self._columns()
@@ -123,13 +123,13 @@ class _Python(Notation):
         check = _CHECK.format(
             begin="state = start()\n    " if program.state else "",
             call="answers, state = step(state, row)" if program.state else "answers = predict(row, further=True)",
-            tolerance=TOLERANCE,
+            tolerance=checks.tolerance,
         )
         blocks = [_STEP if program.state else _PREDICT, "\n".join(self._calculation()), _READING]
         for block in (*blocks, *(text for op, text in _HELPERS.items() if op in ops), check):
             yield block + "\n"
         yield from self._numbers()
-        yield from self._checks()
+        yield from self._checks(checks)
         yield '\nif __name__ == "__main__":\n    check()'
 
     def _header(self) -> list[str]:
@@ -199,8 +199,8 @@ class _Python(Notation):
         if self.program.state:
             yield from self.table("START = ", self.program.state.start, "[]")
 
-    def _checks(self) -> Iterator[str]:
-        program, checks = self.program, checks_of(self.program)
+    def _checks(self, checks: Checks) -> Iterator[str]:
+        program = self.program
         yield from ("", *comment("#", wording.ABOUT_CHECKS), "CHECKS = [")
         for given, expected in zip(checks.given.tolist(), checks.expected.tolist(), strict=True):
             row = (

@@ -26,7 +26,7 @@ REDUCTIONS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Vector:
     """The result of `op` on `args`. Beside the above, `op` is one of:
 
@@ -153,12 +153,12 @@ def in_order(results: Sequence[Vector]) -> list[Vector]:
 
 @np.errstate(all="ignore")
 def evaluate(results: Sequence[Vector], arguments: Mapping[Vector, Array]) -> dict[Vector, Array]:
-    """Every vector's values for a few rows, as rows x size."""
+    """Every vector's values for a few rows, as rows x size. Any vector may be given among the arguments."""
     found, rows = dict(arguments), len(next(iter(arguments.values())))
     for vector in in_order(results):
         args = [found[arg] for arg in vector.args]
         match vector.op:
-            case "argument":
+            case _ if vector in arguments:
                 pass
             case "number" | "constant":
                 found[vector] = np.broadcast_to(vector.values, (rows, *vector.values.shape))

@@ -120,6 +120,7 @@ def hostile_labels():
 
 QUICK = {"epochs": 15, "restarts": 1}
 SMALL = "bp hidden=3 epochs=15 restarts=1"
+CONSTANT = {"x": np.linspace(0, 1, 25), "y": np.full(25, 3.0)}
 ROW_CASES = {
     "bp default": usual("bp", ["强度"]),
     "bp default classes": usual("bp", ["grade"], epochs=20),
@@ -134,6 +135,7 @@ ROW_CASES = {
     "perceptron": usual("perceptron", ["grade", "pass"], epochs=20),
     "madaline": usual("madaline", ["grade"], epochs=20),
     "gmdh": usual("gmdh", ["强度"]),
+    "gmdh without terms": lambda: by_row(ann.train("gmdh", CONSTANT, targets=["y"]).model, {"x": [0.5, None, 9]}),
     "committee": usual("committee", ["强度"], members=f"{SMALL} logarithms=yes; grnn share=2; linear ramps=4; gmdh"),
     "committee classes": usual("committee", ["grade"], members=f"{SMALL}; pnn"),
     "committee from a search": searched,

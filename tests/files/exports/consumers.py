@@ -51,9 +51,9 @@ def named(case, rows):
 
 
 _PYTHON = """
-import json, runpy
+import json, pathlib, runpy
 results = []
-for stem, names, rows in json.load(open("rows.json")):
+for stem, names, rows in json.loads(pathlib.Path("rows.json").read_text()):
     net = runpy.run_path(stem + ".py", run_name="__main__")
     state, own = net["start"]() if "start" in net else None, []
     for row in (dict(zip(names, row)) for row in rows):

@@ -3,6 +3,7 @@
 import csv
 import re
 import runpy
+import warnings
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -66,6 +67,16 @@ def test_the_check_notices_a_changed_weight(penguins, tmp_path):
         net["check"]()
 
 
+def test_the_check_allows_for_weights_that_cancel(tmp_path, capsys):
+    x = np.linspace(-1, 1, 21)
+    table = {"x": x, "y": np.sin(3 * x) + np.random.default_rng(0).normal(0, 0.05, 21)}
+    with warnings.catch_warnings(action="ignore"):
+        model = ann.train(ann.network("rbf", design="exact", spread=1), table).model
+    assert abs(model.weights["W"]).max() > 1e8
+    loaded(model, tmp_path)["check"]()
+    assert "agree" in capsys.readouterr().out
+
+
 def test_check_rows_are_made_up_within_the_range(penguins, tmp_path):
     table, names = ann.read_table(PENGUINS), ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
     seen = set(zip(*(table[name].tolist() for name in names), strict=True))
@@ -92,15 +103,15 @@ def test_the_workbook_as_an_engineer_uses_it(penguins, tmp_path):
             assert before == [pytest.approx(cell, rel=1e-12) if isinstance(cell, float) else cell for cell in after]
 
     cells = consumers.cells_of(answered)[5:305]
-    masses, warnings = [row[7] for row in cells], [row[-1] for row in cells]
-    assert masses[0] == masses[1] == masses[299] != "" and warnings[0] == warnings[1] == ""
-    assert masses[2] != "" and warnings[2].startswith("bill_length_mm is outside the training range")
-    assert masses[3] != "" and warnings[3].startswith("bill_length_mm is blank")
-    assert masses[4:299] == [""] * 295 and warnings[9:] == [""] * 291
-    assert warnings[4] == "no answer: bill_length_mm is not a number"
-    assert warnings[5] == warnings[6] == "no answer: island is a category that training never saw"
-    assert warnings[7].startswith("no answer: sex") and "outside" in warnings[7]
-    assert warnings[8] == "no answer: an input is too large to work with"
+    masses, notes = [row[7] for row in cells], [row[-1] for row in cells]
+    assert masses[0] == masses[1] == masses[299] != "" and notes[0] == notes[1] == ""
+    assert masses[2] != "" and notes[2].startswith("bill_length_mm is outside the training range")
+    assert masses[3] != "" and notes[3].startswith("bill_length_mm is blank")
+    assert masses[4:299] == [""] * 295 and notes[9:] == [""] * 291
+    assert notes[4] == "no answer: bill_length_mm is not a number"
+    assert notes[5] == notes[6] == "no answer: island is a category that training never saw"
+    assert notes[7].startswith("no answer: sex") and "outside" in notes[7]
+    assert notes[8] == "no answer: an input is too large to work with"
 
     lists = openpyxl.load_workbook(fresh).worksheets[0].data_validations.dataValidation
     assert [str(own.sqref) for own in lists] == ["A6:A305", "E6:E305"]
