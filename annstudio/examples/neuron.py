@@ -99,11 +99,10 @@ def _plane(neuron: Neuron) -> Plot:
     side = np.linspace(low, high, 161)
     grid = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
     outputs = neuron.output(neuron.net(grid)).reshape(len(side), -1)
-    bottom, top = TRANSFERS[neuron.transfer].reach
-    field = Image(outputs, (low, high, low, high), "diverging", (-2, 2) if top > 1 else (1.5 * bottom - 0.5, 1.5))
+    field = Image(outputs, (low, high, low, high), "diverging", (-0.5, 1.5) if neuron.threshold else (-2, 2))
     answers = Labels(_CORNERS[:, 0] + 0.12, _CORNERS[:, 1] + 0.12, [str(truth) for truth in neuron.truth])
-    axes = (Axis(name, limits=(low, high), whole=True) for name in ("p₁", "p₂"))
-    return Plot([field, *_dots(neuron, *_CORNERS.T), answers], *axes)
+    across, up = (Axis(name, limits=(low, high), whole=True) for name in ("p₁", "p₂"))
+    return Plot([field, *_dots(neuron, *_CORNERS.T), answers], across, up)
 
 
 def _dots(neuron: Neuron, x: Array, y: Array) -> list[Points]:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+import annstudio as ann
 from annstudio.core.figures import Plot, Sheet
 from annstudio.examples import example
 from annstudio.gui.example_view import ExampleView
@@ -145,6 +146,21 @@ def test_it_works_before_training_and_trains_from_typed_weights(user, birds, key
         assert hand.weights.cells.spelt(0, 0) == typed
         user.enter(hand.source, f"End of run {user.session.shown.number}")
         user.wait()
+
+
+def test_a_saved_network_and_an_average_of_starts_are_worked_and_trained_on(user, mixes):
+    user.open(mixes)
+    user.session.preparing.set_network(ann.network("bp", hidden=2, restarts=2, keep="average", epochs=10))
+    ann.save(user.train().model, user.folder / "mixes.ann")
+    for opened in (False, True):
+        if opened:
+            user.open(user.folder / "mixes.ann")
+        user.tab(Tab.BY_HAND)
+        user.wait()
+        assert weights(user)["W1"] == user.session.model.weights["W1"].tolist() and len(weights(user)["W1"]) == 4
+        user.click(user.bench.hand.train)
+        user.wait()
+        assert user.session.shown.result.model.weights["W1"].shape == (4, 3)
 
 
 def test_a_damaged_pattern_is_recalled_and_other_kinds_say_so(user):

@@ -251,7 +251,7 @@ def test_typed_weights_keep_to_their_kind():
         ("linear", {"weights": {"W": [1, 2]}}, "1×5"),
         ("linear", {"weights": {"b": np.inf}}, "not a number"),
         ("perceptron", {"rate": 1}, "no learning rate"),
-        ("rbf", {"weights": {"spreads": "x"}}, "needs"),
+        (ann.network("rbf", design="kmeans", **{"design.units": 2}), {"weights": {"spreads": [1, 0]}}, "above zero"),
     ],
 )
 def test_mistakes_name_their_cause(key, arguments, cause):

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.figures import Diagram, Light, Units
-from annstudio.core.text import number, tr
+from annstudio.core.text import tr
 from annstudio.gui import theme
 from annstudio.gui.figures.colours import faded
 from annstudio.gui.figures.response_popup import ResponsePopup
 from annstudio.gui.widgets import tip
+from annstudio.training.arithmetic.writing import short
 
 _MOST_UNITS = 16
 _BOLDNESS_STEPS = 5
@@ -159,7 +160,7 @@ class DiagramView(QWidget):
                 painter.setBrush(QColor(current.accent))
                 painter.drawEllipse(QPointF(layout.xs[at], y), radius, radius)
             if light.values is not None:
-                text = number(float(light.values[unit]), 4)
+                text = short(light.values[unit])
                 width, height = metrics.horizontalAdvance(text) + 6, metrics.height() - 3
                 is_last = at == len(layout.xs) - 1
                 left = layout.xs[at] + (-radius - 5 - width if is_last else radius + 5)

@@ -23,7 +23,8 @@ class StepView(QTextBrowser):
     turned = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(openLinks=False, tabChangesFocus=True)
+        super().__init__(openLinks=False)
+        self.setTabChangesFocus(True)
         describe(self, tr("The arithmetic"), tr("The left and right arrow keys go back and on."))
 
     def draw(self, steps: Sequence[Step], at: int, page: int) -> None:

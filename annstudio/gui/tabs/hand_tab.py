@@ -55,7 +55,7 @@ class HandTab(QWidget):
 
     def _bar(self) -> QWidget:
         hand = self._hand
-        self.row = QSpinBox(minimum=1, keyboardTracking=False)
+        self.row = _counter()
         self.row.setMinimumWidth(70)
         describe(self.row, tr("Row"), tr("The row of the table to work through"))
         self.row.valueChanged.connect(lambda shown: hand.choose_row(shown - 1))
@@ -79,7 +79,7 @@ class HandTab(QWidget):
         self.steps.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         describe(self.steps, tr("Step"), tr("Jump to a step"))
         self.steps.activated.connect(self._hand.go_to)
-        self.page = QSpinBox(minimum=1, keyboardTracking=False)
+        self.page = _counter()
         describe(self.page, tr("Page"), tr("A long step is shown {n} lines at a time", n=MOST_LINES))
         self.page.valueChanged.connect(self._draw_lines)
         self._page_count = label(role="muted")
@@ -119,7 +119,7 @@ class HandTab(QWidget):
             return
         self._draw_bar(calculation)
         show_text(self.problem, [hand.problem])
-        show_text(self.watch, [hand.example and hand.example.watch])
+        show_text(self.watch, [hand.example.watch] if hand.example else [])
         show_text(self.notes, calculation.notes)
         steps = calculation.steps
         step, titles = steps[hand.step], [f"{at} / {len(steps)}   {one.title}" for at, one in enumerate(steps, 1)]
@@ -203,6 +203,12 @@ class HandTab(QWidget):
     def _train(self) -> None:
         finish_typing()
         self._hand.train()
+
+
+def _counter() -> QSpinBox:
+    box = QSpinBox(minimum=1)
+    box.setKeyboardTracking(False)
+    return box
 
 
 def _fill(combo: Combo, items: list[str]) -> None:

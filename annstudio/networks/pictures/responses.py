@@ -51,7 +51,7 @@ def _sweep(inputs: Coding, codes: Sequence[NumberCode], stages: Sequence[Stage],
         return Plot([Curve(sides[0], outputs, 0)], Axis(codes[0].name), Axis(msg("output")))
     x, y = codes
     field = Image(outputs.reshape(_PLANE_POINTS, -1), (x.low, x.high, y.low, y.high), label=msg("output"))
-    return Plot([field], *(Axis(code.name, limits=(code.low, code.high)) for code in codes))
+    return Plot([field], Axis(x.name, limits=(x.low, x.high)), Axis(y.name, limits=(y.low, y.high)))
 
 
 def _leanings(inputs: Coding, stages: Sequence[Stage], unit: int) -> tuple[Array, Message]:

@@ -59,7 +59,9 @@ def _member_response(trained: Trained, average: Average, column: int, unit: int)
 
 
 def _unit_title(column: Units, unit: int) -> Text:
-    return column.names[unit] if column.names else msg("Unit {n} ({kind})", n=unit + 1, kind=column.title)
+    if not column.names:
+        return msg("Unit {n} ({kind})", n=unit + 1, kind=column.title)
+    return column.names[unit] if column.incoming is None else msg("Output “{name}”", name=column.names[unit])
 
 
 def _inputs(trained: Trained, stages: Sequence[Stage] = ()) -> Units:

@@ -77,12 +77,14 @@ def by_hand(
 
 
 def before_training(network: Network, table: Table, setup: Setup, start: Start = None) -> Calculation:
-    """With the weights that a run would start from."""
+    """With the weights that a run would start from, or else with those that are designed in one go."""
     method = _method_of(network)
+    if method.starts_designed(network):
+        return after_training(Experiment(network, table, setup, start).train())
     experiment = Experiment(method.continuing(network, None), table, setup, start)
     run, data = experiment.run(), experiment.dataset
     with suppress(_Begun):
-        run.train(None if method.starts_designed(network) else _halt)
+        run.train(_halt)
     return _on_dataset(network, Trained(run.network, copied(run.weights), data.inputs, data.targets), data)
 
 

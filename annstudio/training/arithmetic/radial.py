@@ -9,7 +9,7 @@ from annstudio.core.arrays import Weights
 from annstudio.core.errors import SettingError
 from annstudio.core.figures import Light
 from annstudio.core.settings import Option
-from annstudio.core.text import Message, msg
+from annstudio.core.text import Message, Text, msg
 from annstudio.networks.base import Network
 from annstudio.networks.radial.gradient import Gradient
 from annstudio.networks.radial.objectives import BellObjective
@@ -28,6 +28,10 @@ class RbfMethod(Descent[Rbf]):
     @classmethod
     def continuing(cls, network: Rbf, rate: float | None) -> Rbf:
         return network if network.can_continue() else replace(network, design=Gradient(), epochs=None)
+
+    @classmethod
+    def starts_designed(cls, network: Rbf) -> bool:
+        return not network.can_continue()
 
     @property
     def trainer(self) -> Option:
@@ -51,7 +55,8 @@ class RbfMethod(Descent[Rbf]):
         return _SYMBOLS[key]
 
     def tables(self) -> list[WeightTable]:
-        headers, units = [*self.trained.inputs.units, msg("spread")], unit_names(len(self.weights["centres"]))
+        headers: list[Text] = [*self.trained.inputs.units, msg("spread")]
+        units = unit_names(len(self.weights["centres"]))
         return [
             WeightTable(msg("Centres"), ("centres", "spreads"), headers, units),
             self.sums_table(msg("Output layer"), "W", "b", (), self.trained.targets.units),

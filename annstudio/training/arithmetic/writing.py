@@ -6,6 +6,9 @@ from annstudio.core.arrays import Array
 
 MOST_TERMS = 16
 
+Number = float | Array
+"""An entry of an array is typed as an array."""
+
 _LOW, _HIGH = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"), str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -15,19 +18,19 @@ def six(value: float) -> str:
     return text.replace("-", "−")
 
 
-def short(value: float) -> str:
+def short(value: Number) -> str:
     """The same without idle zeros."""
     text = six(float(value))
     return text if "e" in text else text.rstrip("0").removesuffix(".")
 
 
-def term(value: float) -> str:
+def term(value: Number) -> str:
     """A number that follows an operator."""
     text = short(value)
     return f"({text})" if text.startswith("−") else text
 
 
-def times(*factors: float) -> str:
+def times(*factors: Number) -> str:
     return " × ".join(map(term, factors))
 
 
