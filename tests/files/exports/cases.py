@@ -135,7 +135,7 @@ ROW_CASES = {
     "perceptron": usual("perceptron", ["grade", "pass"], epochs=20),
     "madaline": usual("madaline", ["grade"], epochs=20),
     "gmdh": usual("gmdh", ["强度"]),
-    "gmdh without terms": lambda: by_row(ann.train("gmdh", CONSTANT, targets=["y"]).model, {"x": [0.5, None, 9]}),
+    "gmdh without terms": lambda: by_row(ann.train("gmdh", CONSTANT, targets=["y"]).model, {"x": [0.5, -2, 9]}),
     "committee": usual("committee", ["强度"], members=f"{SMALL} logarithms=yes; grnn share=2; linear ramps=4; gmdh"),
     "committee classes": usual("committee", ["grade"], members=f"{SMALL}; pnn"),
     "committee from a search": searched,
