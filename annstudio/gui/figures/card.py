@@ -90,7 +90,7 @@ class Card(QFrame):
         elif isinstance(figure, Plot | Diagram):
             # Taken now, since a run that is learning draws on while the user picks a file.
             size = view.size().expandedTo(_SMALLEST_SAVED)
-            ranges = view.viewRange() if isinstance(view, PlotView) else None
+            ranges = view.zoom if isinstance(view, PlotView) else None
             shot = Shot(figure, self.title.text(), size.width(), size.height(), ranges)
             menu.addAction(tr("Copy image"), lambda: exporting.copy_picture(shot))
             menu.addAction(tr("Save as PNG…"), lambda: self._save_picture(shot, file_dialogs.PNG))

@@ -107,6 +107,11 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         if not self._zoomed:
             self.show_all()
 
+    @property
+    def zoom(self) -> list[list[float]] | None:
+        """The ranges of x and y, if the user has chosen them."""
+        return self._box.viewRange() if self._zoomed else None
+
     def show_all(self) -> None:
         spans, axes = [bounds(layer) for layer in self._layers], (self._plot.x, self._plot.y)
         ranges = [_range([span[at] for span in spans], axis) for at, axis in enumerate(axes)]
