@@ -17,13 +17,15 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
+from annstudio.core.language import current as current_language
+from annstudio.core.resources import resource
 from annstudio.core.text import msg, tr
 from annstudio.examples import examples
 from annstudio.gui import file_dialogs, language, preferences, theme
 from annstudio.gui.export_menu import ExportMenu
 from annstudio.gui.intents import Session
 from annstudio.gui.keeping import Keeper
-from annstudio.gui.manual_viewer import ManualViewer
+from annstudio.gui.manual_viewer import ManualViewer, section_on
 from annstudio.gui.pace import PaceControl
 from annstudio.gui.pattern_painter import paint_patterns
 from annstudio.gui.replay import ReplayControl
@@ -62,9 +64,7 @@ class Commands(QObject):
         self.menus.addMenu(self.export)
         self.actions |= self.export.entries
         self._view_menu(self.menus.addMenu(tr("&View")))
-        helping = self.menus.addMenu(tr("&Help"))
-        self._add(helping, "manual", tr("&Manual"), lambda: ManualViewer(window).show(), "F1", "book-open-outline")
-        self._add(helping, "about", tr("&About ANN Studio"), self._about)
+        self._help_menu(self.menus.addMenu(tr("&Help")))
         self.pace = PaceControl(session)
         self.toolbar = self._toolbar()
         for signal in (session.runs_changed, session.settings_changed, session.answers_changed):
@@ -209,6 +209,25 @@ class Commands(QObject):
             group.addAction(action)
         menu.addSeparator()
         self.actions |= language.add_menu(menu, self.look_chosen.emit)
+
+    def _help_menu(self, menu: QMenu) -> None:
+        add = partial(self._add, menu)
+        add("help", tr("&Help on this network"), self._help, "F1", "help-circle-outline")
+        add("manual", tr("&Manual"), self._manual, "Shift+F1", "book-open-outline")
+        add("which", tr("&Which network for which job"), lambda: self._manual("which-network.md"))
+        add("matlab", tr("&From MATLAB"), lambda: self._manual("matlab.md"))
+        menu.addSeparator()
+        add("about", tr("&About ANN Studio"), self._about)
+
+    def _manual(self, page: str = "") -> None:
+        first = "first-network.md" if current_language() == "en" else "quick-start-zh.md"
+        ManualViewer(self._window, resource("manual", page or first))
+
+    def _help(self) -> None:
+        if self._session.table is None and not self._session.runs:
+            self._manual()
+        else:
+            ManualViewer(self._window, *section_on(self._session.network.key))
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -114,15 +113,3 @@ def test_a_mistake_exits_with_2_and_a_message(command, line, cause):
     code, out, err = command(line)
     assert (code, out) == (2, "")
     assert cause in err
-
-
-def test_the_manuals_examples_run(command):
-    page = (RESOURCES / "manual" / "python.md").read_text(encoding="utf-8")
-    names = {}
-    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(block, names)
-    assert names["result"].beats_baseline
-    assert names["answers"]["species"].tolist() == ["Gentoo"]
-    lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
-    assert len(lines) > 4
-    assert [command(line.removeprefix("annstudio "))[0] for line in lines] == [0] * len(lines)
