@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSpinBox, QStackedLayout, QWidget
 
+from annstudio.core.figures import Diagram
 from annstudio.core.text import msg, number, tr
-from annstudio.gui.figures.diagram_view import DiagramView
+from annstudio.gui.figures.card import Card
 from annstudio.gui.intents import Session
 from annstudio.gui.tabs.hand_steps import StepView
 from annstudio.gui.tabs.hand_weights import WeightsEditor
@@ -41,7 +42,7 @@ class HandTab(QWidget):
             label(role="muted", wrap=True),
             label("", "error", True),
         )
-        right = splitter(Qt.Orientation.Vertical, (self._diagram_card(), 1), (self._weights_card(), 1))
+        right = splitter(Qt.Orientation.Vertical, (self._diagram_card(session), 1), (self._weights_card(), 1))
         middle = splitter(Qt.Orientation.Horizontal, (self._steps_card(), 3), (right, 2))
         work = column(self._bar(), self.problem, middle, column(self.watch, self.notes, gap=2))
         work.setStretchFactor(middle, 1)
@@ -96,11 +97,12 @@ class HandTab(QWidget):
         header, footer = row(self.steps, self._pager), row(self.back, self.next, STRETCH, self.apply)
         return panel(column(header, self.lines, footer, margin=8), "card")
 
-    def _diagram_card(self) -> QWidget:
-        self.diagram = DiagramView()
-        self.diagram.setMinimumHeight(90)
-        self.diagram.setAccessibleName(tr("Network"))
-        return panel(column(self.diagram, margin=8), "card")
+    def _diagram_card(self, session: Session) -> QWidget:
+        self._picture = Card(session)
+        self._picture.setMinimumHeight(130)
+        self._picture.draw(msg("Network"), Diagram([]))
+        self.diagram = self._picture.view
+        return self._picture
 
     def _weights_card(self) -> QWidget:
         self.tables = Combo(14)
@@ -133,7 +135,7 @@ class HandTab(QWidget):
                 self.tables.setCurrentIndex(at)
         self._draw_lines()
         self._draw_weights()
-        self.diagram.draw(replace(calculation.method.diagram(), light=step.light), True)
+        self._picture.draw(msg("Network"), replace(calculation.method.diagram(), light=step.light))
         self.apply.setText(tr("Apply these changes and go to the next row") if calculation.learns else tr("Next row"))
         self.apply.setShortcut(QKeySequence("Ctrl+Return"))
         self._enable()
