@@ -35,7 +35,11 @@ def run(arguments: argparse.Namespace) -> None:
         return
     script = script_of(step_of(entry, project.runs))
     store = script.save(arguments.output)
-    tell(filter(None, [script.caution, store and msg("The script reads its data from {path}.", path=str(store))]))
+    tell(
+        filter(
+            None, [script.caution, msg("The script reads its data from {path}.", path=str(store)) if store else None]
+        )
+    )
 
 
 def _chosen(project: Project, number: int | None) -> Entry:

@@ -36,15 +36,15 @@ class ExportMenu(QMenu):
         self._hint.setEnabled(False)
         about = tr("An editable document of the data, the method, the scores and the figures")
         self._add("report", tr("Word &report…"), self._save_report, "file-word-outline", about, "Ctrl+Shift+R")
-        self.addSeparator()
+        self.addSection(tr("The trained network"))
         for suffix, own in FORMATS.items():
             # Every format stays enabled, so that one which cannot hold the network gets to say why.
             ask = partial(exporting.check, suffix, partial(self._export, suffix))
             icon = _ICONS.get(suffix, "file-outline")
             self._add(f"export {suffix}", f"{own.title}…", ask, icon, own.summary, _KEYS.get(suffix, ""))
-        self.addSeparator()
         about = tr("The network's equations, from your values to answers in your units")
         self._add("copy formula", tr("Copy the &formula"), exporting.copy_formula, "function", about, "Ctrl+Shift+F")
+        self.addSection(tr("Repeat this run"))
         about = tr("The script that trains this run again, to the same numbers")
         self._add(
             "copy script", tr("&Copy as Python script"), exporting.copy_script, "content-copy", about, "Ctrl+Shift+C"

@@ -58,6 +58,16 @@ def test_the_report_has_light_figures_in_a_dark_window(trained):
     assert all(one.width() > 1770 and one.pixelColor(100, 30).lightness() > 200 for one in images)
 
 
+def test_the_report_of_a_search_names_its_rivals(user, mixes):
+    user.open(mixes)
+    user.session.search_seconds = 4
+    export(user, "find")
+    export(user, "report", "best.docx")
+    document = docx.Document(user.folder / "best.docx")
+    assert any("chosen by a search" in paragraph.text for paragraph in document.paragraphs)
+    assert document.tables[-1].rows[-1].cells[0].text == "Guessing the mean"
+
+
 def test_a_cancelled_report_leaves_no_file(trained):
     trained.will_pick(trained.folder / "mixes.docx")
     trained.press("report")
@@ -147,4 +157,6 @@ def test_an_svg_keeps_hostile_names_as_text_and_hours_apart(qapp):
     layers = [Band(x, x * 0, x * 0 + 1, label=name), Curve(x, np.arange(3.0)), Labels(x[1:2], np.ones(1), [name])]
     root = ElementTree.fromstring(svg_of(Shot(Plot(layers, Axis(name, dates=True)), name, 500, 300)))
     assert sum('<script>"&' in (text.text or "") for text in root.iter(SVG + "text")) == 4
-    assert not any("e+" in path.get("d") or path.get("vector-effect") != "none" for path in root.iter(SVG + "path"))
+    seen = [group for group in root.iter(SVG + "g") if (group.get("fill"), group.get("stroke")) != ("none", "none")]
+    paths = [path for group in seen for path in group.findall(SVG + "path")]
+    assert len(paths) == 2 and all("e+" not in path.get("d") and path.get("vector-effect") == "none" for path in paths)

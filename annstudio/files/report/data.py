@@ -38,7 +38,7 @@ def write_data(paper: Paper, subject: Subject) -> None:
     rows: list[list[Text]] = [[code.name, role, _range(code)] for role, side in sides for code in side.codes]
     few = rows[: _most_listed(model.network.task)]
     headers = [msg("Column"), msg("Role"), msg("In the training rows")]
-    paper.table(headers, few, msg("Columns"), _more(len(rows) - len(few)))
+    paper.table(headers, few, msg("The columns"), _more(len(rows) - len(few)))
 
 
 def _write_table(paper: Paper, result: Result, table: Table) -> None:
@@ -61,8 +61,8 @@ def _write_table(paper: Paper, result: Result, table: Table) -> None:
         checkpoint()
         summary = summarise(table, name)
         rows.append([name, roles.get(name, msg("Not used")), TYPE_NAMES[summary.type], summary.contents])
-    headers = [msg("Column"), msg("Role"), msg("Type"), msg("Contents")]
-    paper.table(headers, rows, msg("Columns"), _more(len(table) - len(rows)))
+    headers = [msg("Column"), msg("Role"), msg("Type"), msg("Range or values")]
+    paper.table(headers, rows, msg("The columns"), _more(len(table) - len(rows)))
     if len(data.parts) > 1:
         total = sum(len(part.rows) for part in data.parts.values())
         shares: list[list[Text]] = [

@@ -15,7 +15,7 @@ from annstudio.files.report.paper import Paper
 from annstudio.files.report.subject import Draw
 
 _WIDTH = 600
-_MOST_ROWS = 40
+_MOST_ROWS = 60
 _MOST_COLUMNS = 13
 _FOR_THE_POINTER = ("click", "drag", "paint")
 
@@ -39,6 +39,9 @@ class Exhibits:
 
     def add(self, picture: Picture, controls: Sequence[Control] = ()) -> None:
         checkpoint()
+        if picture.title == msg("Scores"):
+            # That table has all the parts, whichever one its page shows.
+            controls = [one for one in controls if one.name != "part"]
         if (key := str(_titled(picture.title, controls))) in self._shown:
             return
         self._shown.add(key)
@@ -50,6 +53,9 @@ class Exhibits:
         if isinstance(figure, Sheet) and _fits(figure):
             self._begin()
             self._paper.table(*_spelt(figure), title, _note(figure))
+        elif isinstance(figure, Sheet) and len(figure.columns) and len(figure.columns[0]):
+            self._begin()
+            self._paper.paragraph(msg("“{title}” is too large to print. The Results tab saves it as CSV.", title=title))
         elif isinstance(figure, Plot | Diagram) and self._draw:
             self._begin()
             png = self._draw(replace(figure, caption=""), _WIDTH, _height(figure))
@@ -72,9 +78,13 @@ def _titled(title: Text, controls: Sequence[Control]) -> Text:
 
 def _note(figure: Figure) -> Text:
     """Its caption, unless that is about the pointer or about shading, which paper does not have."""
-    words = figure.caption.id.lower() if isinstance(figure.caption, Message) else ""
+    words = _own_words(figure.caption).lower()
     shaded = isinstance(figure, Sheet) and "blue" in words
     return "" if shaded or any(word in words for word in _FOR_THE_POINTER) else figure.caption
+
+
+def _own_words(text: object) -> str:
+    return " ".join([text.id, *map(_own_words, text.arguments.values())]) if isinstance(text, Message) else ""
 
 
 def _height(figure: Plot | Diagram) -> int:

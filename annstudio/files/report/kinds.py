@@ -143,6 +143,8 @@ def value_in_words(choices: Any, value: Any) -> Text:
 def _narx_sentences(network: Any) -> Iterator[Message]:
     if network.delays:
         yield msg("Delays of the series: {delays}.", delays=spelled(network.delays))
+    if network.trend == "differences":
+        yield msg("It learns from the differences between steps.")
     if network.logarithms:
         yield msg("It works on the logarithms of the series.")
 
@@ -158,5 +160,7 @@ def _bp_sentences(network: Any) -> Iterator[Message]:
         yield msg("Hidden units were added while the validation error fell.")
     elif network.resize.key == "prune":
         yield msg("Hidden units were pruned while the validation error allowed it.")
+    if network.keep == "average" and network.hidden:
+        yield msg("Each start had {units} hidden units.", units="-".join(map(str, network.hidden)))
     if network.decay:
         yield msg("A weight decay of {decay} was added to the error.", decay=network.decay)

@@ -43,7 +43,7 @@ def write_method(paper: Paper, subject: Subject) -> None:
     if isinstance(trained.network, Committee):
         seats = trained.network.seats
         total = sum(member.share for member in seats)
-        rows = [
+        rows: list[list[Text]] = [
             [str(at), member.learner.title, percent(member.share / total), str(member)]
             for at, member in enumerate(seats, 1)
         ]

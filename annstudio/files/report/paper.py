@@ -11,7 +11,7 @@ from unicodedata import east_asian_width
 import docx
 import numpy as np
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.table import WD_TABLE_ALIGNMENT
+from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT, WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -43,7 +43,7 @@ class Paper:
         self._document.add_paragraph(_clean(subtitle), "Subtitle")
 
     def heading(self, text: Text, level: int = 1) -> None:
-        self._document.add_heading(_clean(text), level)
+        self._document.add_heading(_clean(text), level).paragraph_format.keep_with_next = True
 
     def paragraph(self, *sentences: Text | None) -> None:
         if text := joined(sentences):
@@ -87,8 +87,9 @@ class Paper:
                 paragraph.paragraph_format.keep_with_next = (
                     (len(rows) <= 16 and not last) or not at or bool(last and note) or None
                 )
+                cell.vertical_alignment = WD_CELL_VERTICAL_ALIGNMENT.CENTER
                 if rules:
-                    cell._tc.get_or_add_tcPr().append(borders := _element("tcBorders"))
+                    cell._tc.tcPr.tcW.addnext(borders := _element("tcBorders"))
                     borders.extend(_element(side, val="single", sz=size) for side, size in rules.items())
         if note:
             self._document.add_paragraph(_clean(note), "Table Note")

@@ -1,6 +1,7 @@
 """The scores beside their baselines, and the figures of the run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from annstudio.analysis.explain import importance_picture
@@ -21,8 +22,9 @@ from annstudio.training.tasks.series.forecast_figure import forecast_plot
 
 _MOST_TARGETS = 6
 _MOST_CONTENDERS = 12
+_MOST_STEPS = 36
 _LEFT_OUT_PAGES = {"Answers", "Clusters", "Table", "Weights", "Members", "Neurons", "Hidden layer", "Polynomial"}
-_LEFT_OUT_PICTURES = {"Trainer", "Confusion on training rows", "Error, by row", "Percentage error", "Search"}
+_LEFT_OUT_PICTURES = {"Trainer", "Confusion on training rows", "Error, by row", "Percentage error", "Centres", "Search"}
 _AT_THE_END = {"step": 10**9}
 """A recall is shown where it comes to rest."""
 _SHARES = {
@@ -42,6 +44,9 @@ def write_results(paper: Paper, exhibits: Exhibits, subject: Subject) -> None:
         if model.network.task in (Task.MEMORY, Task.SOLVE):
             _write_plain_scores(paper, result)
         first, *pages = result.pages(options)
+        learning, *live = live_pages(result.scene(options), result.outcome.start)
+        # Where both tabs have a page, the Training tab's is the one that does not wait for a click.
+        pages = [next((own for own in live if own.title == page.title), page) for page in pages]
         for page in _for_each_target(result, first, options):
             exhibits.add_page(page, _LEFT_OUT_PICTURES)
     for page in pages:
@@ -54,11 +59,7 @@ def write_results(paper: Paper, exhibits: Exhibits, subject: Subject) -> None:
     if model.forecasts:
         _write_forecast(paper, exhibits, subject)
     if result:
-        exhibits.section(msg("Training"))
-        learning = live_pages(result.scene(options), result.outcome.start)[0]
-        # One step makes no curve.
-        for picture in learning.pictures[result.epochs <= 1 :]:
-            exhibits.add_page(Page(learning.title, [picture], learning.controls), _LEFT_OUT_PICTURES)
+        _write_training(exhibits, result, learning)
     if subject.standings:
         _write_standings(paper, subject.standings)
 
@@ -72,6 +73,18 @@ def _for_each_target(result: Result, page: Page, options: Options) -> Iterator[P
         own = result.pages({**options, "target": at})[0]
         # The first picture is the table of scores, which every target gets.
         yield own if at < _MOST_TARGETS else Page(own.title, own.pictures[:1], own.controls)
+
+
+def _write_training(exhibits: Exhibits, result: Result, learning: Page) -> None:
+    exhibits.section(msg("Training"))
+    errors, *others = learning.pictures
+    if result.epochs > 1:
+        exhibits.add(errors)
+    # These two are of the whole network, whichever target is chosen.
+    for diagram in (one for one in others if one.title == msg("Network")):
+        exhibits.add(diagram)
+    gauges = [title.id for title in result.scored.network.gauges.values()]
+    exhibits.add_page(replace(learning, pictures=others), {*_LEFT_OUT_PICTURES, *gauges, "Network"})
 
 
 def _write_plain_scores(paper: Paper, result: Result) -> None:
@@ -110,8 +123,8 @@ def _write_forecast(paper: Paper, exhibits: Exhibits, subject: Subject) -> None:
     for at, name in enumerate(model.targets.names[:_MOST_TARGETS]):
         draw = partial(forecast_plot, model, forecast, at, history)
         exhibits.add(Picture(msg("Forecast of {name}", name=name), draw))
-    shown = {name: cells[:36] for name, cells in forecast.items() if cells.dtype != object or any(cells)}
-    cut = msg("The first 36 of {n} steps.", n=forecast.rows) if forecast.rows > 36 else ""
+    shown = {name: cells[:_MOST_STEPS] for name, cells in forecast.items() if cells.dtype != object or any(cells)}
+    cut = msg("The first {n} of {all} steps.", n=_MOST_STEPS, all=forecast.rows) if forecast.rows > _MOST_STEPS else ""
     exhibits.add(Picture(msg("Forecast values"), lambda: Sheet(list(shown), list(shown.values()), caption=cut)))
 
 

@@ -4,6 +4,7 @@ The window's own views lay it out, off screen, and leave a list of strokes. Thos
 """
 
 import html
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -78,7 +79,9 @@ def svg_of(shot: Shot) -> bytes:
     with QPainter(drawing) as painter:
         _paint(painter, size, strokes)
     # XML has no place for the control characters that a column's name may hold.
-    return bytes(encoded.data().data()).translate(None, bytes(set(range(32)) - set(b"\t\n\r")))
+    text = bytes(encoded.data().data()).translate(None, bytes(set(range(32)) - set(b"\t\n\r")))
+    # A reader that lacks the window's font would fall back on a serif one.
+    return re.sub(rb'font-family="([^"]*)"', rb"""font-family="'\1', sans-serif" """, text)
 
 
 def _paint(painter: QPainter, size: QSize, strokes: Sequence[Stroke]) -> None:
@@ -199,10 +202,12 @@ def _scalable(pen: QPen) -> QPen:
 def _line(points: Array, pen: QPen, painter: QPainter) -> None:
     """A long line that crosses itself paints many times faster in pieces."""
     size = _POINTS_AT_ONCE if pen.style() == Qt.PenStyle.SolidLine else max(len(points), 1)
+    # An overlap rounds the joints between pieces, but would show on a faint line.
+    overlap = int(pen.color().alphaF() == 1)
     pen.setCapStyle(Qt.PenCapStyle.FlatCap)
     for first in range(0, len(points) - 1, size):
         checkpoint()
-        x, y = points[max(first - 1, 0) : first + size + 1].T
+        x, y = points[max(first - overlap, 0) : first + size + 1].T
         painter.strokePath(pg.arrayToQPath(x, y, connect="finite"), pen)
 
 
