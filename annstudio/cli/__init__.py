@@ -5,28 +5,32 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from annstudio.cli import compare, example, explain, export, forecast, inspect, networks, predict, report, search, train
 from annstudio.core.errors import AnnError
 from annstudio.core.text import tr
-from annstudio.files.report import Draw
 
-COMMANDS = {
-    "networks": networks,
-    "inspect": inspect,
-    "train": train,
-    "predict": predict,
-    "forecast": forecast,
-    "explain": explain,
-    "compare": compare,
-    "search": search,
-    "export": export,
-    "report": report,
-    "example": example,
-}
+if TYPE_CHECKING:
+    from annstudio.files.report import Draw
+
+COMMANDS = (
+    "networks",
+    "inspect",
+    "sample",
+    "train",
+    "predict",
+    "forecast",
+    "explain",
+    "compare",
+    "search",
+    "export",
+    "report",
+    "example",
+)
 
 
-def run(arguments: Sequence[str], draw: Draw | None = None) -> int:
+def run(arguments: Sequence[str], draw: "Draw | None" = None) -> int:
     """`draw` gives reports their figures."""
     parser = argparse.ArgumentParser(
         prog="annstudio",
@@ -34,15 +38,18 @@ def run(arguments: Sequence[str], draw: Draw | None = None) -> int:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version")
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
-        module.declare(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+    # Only the help needs them all, and loading the others would double the time of a short command.
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        module = import_module(f"{__name__}.{name}")
+        module.declare(command := commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+        command.set_defaults(carry_out=module.run)
     parser.set_defaults(draw=draw)
     parsed = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows would otherwise be in a code page that cannot hold every column name.
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        COMMANDS[parsed.command].run(parsed)
+        parsed.carry_out(parsed)
         sys.stdout.flush()
     except AnnError as error:
         print(f"annstudio: {error}", file=sys.stderr)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -27,13 +28,11 @@ from annstudio.gui.intents import Session
 from annstudio.gui.keeping import Keeper
 from annstudio.gui.manual_viewer import ManualViewer, section_on
 from annstudio.gui.pace import PaceControl
-from annstudio.gui.pattern_painter import paint_patterns
-from annstudio.gui.replay import ReplayControl
 from annstudio.gui.state import Phase, Tab
-from annstudio.gui.tabs import predict_tab
-from annstudio.gui.tabs.table_editor import TableEditor
 from annstudio.gui.widgets import describe, finish_typing, tip
-from annstudio.gui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from annstudio.gui.workbench import Workbench
 
 ALLOWED = {
     Phase.EMPTY: set(),
@@ -50,15 +49,15 @@ Key = QKeySequence.StandardKey
 class Commands(QObject):
     look_chosen = Signal()
 
-    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, bench: Workbench) -> None:
+    def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, bench: Callable[[], "Workbench"]) -> None:
         super().__init__(window)
-        self._window, self._session, self._keeper = window, session, keeper
+        self._window, self._session, self._keeper, self._bench = window, session, keeper, bench
         self.actions: dict[str, QAction] = {}
         self.menus = QMenuBar()
         self._file_menu(self.menus.addMenu(tr("&File")))
-        self._edit_menu(self.menus.addMenu(tr("&Edit")), bench.data.cells)
+        self._edit_menu(self.menus.addMenu(tr("&Edit")))
         self._examples_menu(self.menus.addMenu(tr("E&xamples")))
-        self._network_menu(self.menus.addMenu(tr("&Network")), bench.replay)
+        self._network_menu(self.menus.addMenu(tr("&Network")))
         self.export = ExportMenu(window, session)
         self.export.setParent(self.menus, self.export.windowFlags())
         self.menus.addMenu(self.export)
@@ -98,7 +97,7 @@ class Commands(QObject):
         return made
 
     def _file_menu(self, menu: QMenu) -> None:
-        window, session, add = self._window, self._session, partial(self._add, menu)
+        window, add = self._window, partial(self._add, menu)
         add("new", tr("&New project"), self._keeper.new, Key.New)
         add(
             "open",
@@ -124,12 +123,12 @@ class Commands(QObject):
         )
         add("table", tr("Save &table as CSV…"), self._save_table)
         menu.addSeparator()
-        add("predict", tr("Predict a &file…"), lambda: predict_tab.ask_file(window, session), "Ctrl+Shift+O")
-        add("answers", tr("Save &answers…"), lambda: predict_tab.save_answers(window, session))
+        add("predict", tr("Predict a &file…"), self._predict_file, "Ctrl+Shift+O")
+        add("answers", tr("Save &answers…"), self._save_answers)
         menu.addSeparator()
         add("quit", tr("&Quit"), window.close, "Ctrl+Q")
 
-    def _edit_menu(self, menu: QMenu, cells: TableEditor) -> None:
+    def _edit_menu(self, menu: QMenu) -> None:
         session, add = self._session, partial(self._add, menu)
         add("undo", tr("&Undo"), session.editing.undo, Key.Undo, "undo")
         add("redo", tr("&Redo"), session.editing.redo, Key.Redo, "redo")
@@ -137,19 +136,20 @@ class Commands(QObject):
         add("paste", tr("&Paste as a table"), self._paste, Key.Paste, "content-paste")
         menu.addSeparator()
         selected = [
-            add("rows", tr("Leave out the selected ro&ws"), cells.leave_out_rows),
-            add("columns", tr("Leave out the selected &columns"), cells.leave_out_columns),
+            add("rows", tr("Leave out the selected ro&ws"), lambda: self._bench().data.cells.leave_out_rows()),
+            add("columns", tr("Leave out the selected &columns"), lambda: self._bench().data.cells.leave_out_columns()),
         ]
 
         def follow_selection() -> None:
+            cells = None if session.table is None else self._bench().data.cells
             for action in selected:
-                action.setEnabled(cells.isVisible() and bool(cells.spans))
+                action.setEnabled(cells is not None and cells.isVisible() and bool(cells.spans))
 
         menu.aboutToShow.connect(follow_selection)
         menu.addSeparator()
         add("draw", tr("&Draw data…"), self._draw, "Ctrl+D", "draw", tr("Place points or draw a curve by hand"))
         add("formula", tr("Sample a &formula…"), self._sample, icon="function-variant")
-        add("paint", tr("P&aint patterns…"), lambda: paint_patterns(self._window, session), icon="brush-outline")
+        add("paint", tr("P&aint patterns…"), self._paint, icon="brush-outline")
         add("reading", tr("&How the table was read…"), session.files.read_again, icon="tune")
 
     def _examples_menu(self, menu: QMenu) -> None:
@@ -164,7 +164,7 @@ class Commands(QObject):
             run = partial(self._session.comparing.run_example, example)
             self._add(families[example.family], f"example {name}", str(example.title), run, help=str(example.watch))
 
-    def _network_menu(self, menu: QMenu, replay: ReplayControl) -> None:
+    def _network_menu(self, menu: QMenu) -> None:
         running, add = self._session.running, partial(self._add, menu)
         add("train", tr("&Train"), running.train, "F5", "play", tr("Train with these settings, or go on after a pause"))
         add("pause", tr("&Pause"), running.pause, "F6", "pause", tr("Hold training where it is"))
@@ -185,7 +185,7 @@ class Commands(QObject):
         add("find", tr("Find &best"), self._session.comparing.find_best, "F9", "auto-fix", best)
         add("cluster", tr("&Cluster for trials…"), self._ask_for_scheduler)
         menu.addSeparator()
-        add("replay", tr("Repla&y the training"), replay.toggle, "Ctrl+R", "replay")
+        add("replay", tr("Repla&y the training"), lambda: self._bench().replay.toggle(), "Ctrl+R", "replay")
         add("slower", tr("S&lower"), lambda: self.pace.nudge(-1), "Ctrl+[")
         add("faster", tr("F&aster"), lambda: self.pace.nudge(1), "Ctrl+]")
         menu.addSeparator()
@@ -274,6 +274,23 @@ class Commands(QObject):
         for path in preferences.recent():
             self.recent.addAction(str(path).replace("&", "&&"), partial(self._session.files.open, path))
         self.recent.setEnabled(not self.recent.isEmpty())
+
+    # These load their dialogs on first use, which keeps the start quick.
+
+    def _predict_file(self) -> None:
+        from annstudio.gui.tabs.predict_tab import ask_file
+
+        ask_file(self._window, self._session)
+
+    def _save_answers(self) -> None:
+        from annstudio.gui.tabs.predict_tab import save_answers
+
+        save_answers(self._window, self._session)
+
+    def _paint(self) -> None:
+        from annstudio.gui.pattern_painter import paint_patterns
+
+        paint_patterns(self._window, self._session)
 
     def _gallery(self) -> None:
         from annstudio.gui.gallery import open_gallery

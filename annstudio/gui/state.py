@@ -119,6 +119,7 @@ class State(QObject):
     project_replaced = Signal()
     status_changed = Signal()
     tab_changed = Signal()
+    file_expected = Signal()
     preview_wanted = Signal(object)
     project_wanted = Signal(object)
 

@@ -1,5 +1,6 @@
 """All of the window's thread code: short jobs, and the workers that train and compare."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, QThread, Signal
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
 from annstudio.analysis.standings import Report
 from annstudio.core.arrays import Weights, copied
@@ -53,6 +54,22 @@ def on_window_thread(work: Callable[[], T]) -> T:
     while not wait([answer], _FRAME_SECONDS).done:
         job.checkpoint(None, None)
     return answer.result()
+
+
+def collect_on_window_thread(owner: QObject) -> QTimer:
+    """Left to itself, Python may collect Qt objects on a worker's thread, which crashes."""
+
+    def collect() -> None:
+        for generation, (count, threshold) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True)):
+            if count <= threshold:
+                return
+            gc.collect(generation)
+
+    gc.disable()
+    timer = QTimer(owner, interval=1000)
+    timer.timeout.connect(collect)
+    timer.start()
+    return timer
 
 
 class Job(QThread):

@@ -1,9 +1,9 @@
 """The main window. It is built from the session's state, and built again when the colours or the language change."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -12,23 +12,24 @@ from annstudio.core.language import current as current_language
 from annstudio.examples.base import Example
 from annstudio.gui import language, preferences, theme, threads
 from annstudio.gui.commands import Commands
-from annstudio.gui.example_view import ExampleView
 from annstudio.gui.intents import Session
 from annstudio.gui.intents.files import NETWORK_SUFFIX, PROJECT_SUFFIX
 from annstudio.gui.keeping import Keeper
-from annstudio.gui.reading_dialog import ReadingDialog
 from annstudio.gui.state import ReadRequest, Tab
 from annstudio.gui.status import ProblemBanner, StatusBar
 from annstudio.gui.welcome import Welcome
 from annstudio.gui.widgets import column, discard, finish_typing, panel
-from annstudio.gui.workbench import Workbench
+
+if TYPE_CHECKING:
+    from annstudio.gui.workbench import Workbench
+
+_ONCE_THE_DIALOG_SHOWS = 300
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        # Left to itself, Python may collect Qt objects on a worker's thread, which crashes.
-        self._collector = GarbageCollector(interval=1.0)
+        self._collector = threads.collect_on_window_thread(self)
         self.session = Session(self)
         self.keeper = Keeper(self, self.session)
         self._may_close = False
@@ -38,6 +39,7 @@ class MainWindow(QMainWindow):
         self._build()
         for signal in (self.session.table_changed, self.session.runs_changed, self.session.status_changed):
             signal.connect(self._follow)
+        self.session.file_expected.connect(lambda: QTimer.singleShot(_ONCE_THE_DIALOG_SHOWS, self, lambda: self.bench))
         self.session.preview_wanted.connect(self._preview)
         self.session.comparing.view_wanted.connect(self._show_example)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._rebuild)
@@ -45,8 +47,8 @@ class MainWindow(QMainWindow):
     def _build(self) -> None:
         language.apply()
         theme.apply(preferences.theme_choice())
-        self.bench = Workbench(self.session)
-        self.commands = Commands(self, self.session, self.keeper, self.bench)
+        self._bench: Workbench | None = None
+        self.commands = Commands(self, self.session, self.keeper, lambda: self.bench)
         self.commands.look_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
         self.setMenuBar(self.commands.menus)
         self.addToolBar(self.commands.toolbar)
@@ -56,10 +58,19 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self.session, self.commands.open_file)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.bench)
         self.setCentralWidget(panel(column(self.banner, self._pages, gap=0)))
         self.banner.redraw()
         self._follow()
+
+    @property
+    def bench(self) -> "Workbench":
+        """Built when it is first needed. With the plotting library, it takes as long as the rest of the start."""
+        if self._bench is None:
+            from annstudio.gui.workbench import Workbench
+
+            self._bench = Workbench(self.session)
+            self._pages.addWidget(self._bench)
+        return self._bench
 
     def _rebuild(self) -> None:
         self.session.mistyped.clear()
@@ -81,9 +92,13 @@ class MainWindow(QMainWindow):
         self.setWindowModified(self.session.has_unsaved_work)
 
     def _preview(self, request: ReadRequest) -> None:
+        from annstudio.gui.reading_dialog import ReadingDialog
+
         ReadingDialog(self, self.session, request).open()
 
     def _show_example(self, example: Example) -> None:
+        from annstudio.gui.example_view import ExampleView
+
         ExampleView(self, self.session, example).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -115,7 +130,7 @@ class MainWindow(QMainWindow):
             threads.stop_all()
             workers.shutdown()
             self.keeper.recovery.end()
-            self._collector.timer.stop()
+            self._collector.stop()
 
     def close_regardless(self) -> None:
         self._may_close = True

@@ -6,7 +6,15 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QLineEdit, QScrollBar
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QScrollBar,
+)
 
 import annstudio as ann
 from annstudio.gui import theme
@@ -197,13 +205,15 @@ def test_every_control_has_a_name_and_a_tooltip(user, birds):
         user.wait()
     controls = [
         one
-        for kind in (QAbstractButton, QLineEdit, QComboBox, QAbstractSlider)
+        for kind in (QAbstractButton, QLineEdit, QComboBox, QAbstractSlider, QAbstractSpinBox)
         for one in user.bench.findChildren(kind)
     ]
     ours = [
         one
         for one in controls
-        if not isinstance(one, QScrollBar) and type(one.parent()).__name__ not in ("QLineEdit", "QTabBar")
+        if not isinstance(one, QScrollBar)
+        and not isinstance(one.parent(), QAbstractSpinBox)
+        and type(one.parent()).__name__ not in ("QLineEdit", "QTabBar")
     ]
     ours = [one for one in ours if type(one) is not QAbstractButton]
     assert len(ours) > 30

@@ -15,7 +15,7 @@ from annstudio.gui.figures.controls import ControlBar
 from annstudio.gui.figures.diagram_view import DiagramView
 from annstudio.gui.figures.key import key_html
 from annstudio.gui.figures.plot_view import PlotView
-from annstudio.gui.figures.printing import Shot
+from annstudio.gui.figures.printing import Shot, image_of, png_of, svg_of
 from annstudio.gui.figures.sheet_view import SheetView, table_of
 from annstudio.gui.intents import Session
 from annstudio.gui.widgets import STRETCH, ElidedLabel, column, describe, discard, label, row
@@ -92,7 +92,7 @@ class Card(QFrame):
             size = view.size().expandedTo(_SMALLEST_SAVED)
             ranges = view.zoom if isinstance(view, PlotView) else None
             shot = Shot(figure, self.title.text(), size.width(), size.height(), ranges)
-            menu.addAction(tr("Copy image"), lambda: exporting.copy_picture(shot))
+            menu.addAction(tr("Copy image"), lambda: exporting.copy_picture(lambda: image_of(shot)))
             menu.addAction(tr("Save as PNG…"), lambda: self._save_picture(shot, file_dialogs.PNG))
             menu.addAction(tr("Save as SVG…"), lambda: self._save_picture(shot, file_dialogs.SVG))
             menu.addSeparator()
@@ -112,4 +112,5 @@ class Card(QFrame):
 
     def _save_picture(self, shot: Shot, kind: file_dialogs.FileType) -> None:
         if path := file_dialogs.ask_save(self, shot.title, kind):
-            self._session.exporting.save_picture(shot, path)
+            render = svg_of if kind is file_dialogs.SVG else png_of
+            self._session.exporting.save_picture(lambda: render(shot), path)

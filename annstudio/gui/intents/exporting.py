@@ -15,7 +15,6 @@ from annstudio.files.report import Subject, write_report
 from annstudio.files.script import Script, script_of, step_of
 from annstudio.files.writing import replacing
 from annstudio.gui import offscreen
-from annstudio.gui.figures.printing import Shot, image_of, png_of, svg_of
 from annstudio.gui.intents.background import Background
 from annstudio.gui.state import State
 
@@ -78,16 +77,16 @@ class Exporting(QObject):
 
         self._background.start(msg("Writing the script…"), save, self._confirm, must_finish=True)
 
-    def save_picture(self, shot: Shot, path: Path) -> None:
+    def save_picture(self, render: Callable[[], bytes], path: Path) -> None:
         def write() -> None:
-            content = svg_of(shot) if path.suffix.lower() == ".svg" else png_of(shot)
+            content = render()
             with replacing(path) as file:
                 file.write(content)
 
         self._save(write, path)
 
-    def copy_picture(self, shot: Shot) -> None:
-        self._copy(lambda: image_of(shot), msg("The picture is on the clipboard."))
+    def copy_picture(self, render: Callable[[], QImage]) -> None:
+        self._copy(render, msg("The picture is on the clipboard."))
 
     def copy_numbers(self, figure: Plot | Diagram) -> None:
         self._copy(lambda: numbers_to_paste(numbers_of(figure)), msg("The numbers are on the clipboard."))

@@ -24,6 +24,7 @@ class Reader(QObject):
 
     def expect_file(self) -> None:
         """The user is choosing a file, which leaves time to get ready for it."""
+        self._state.file_expected.emit()
         self._lane.start(get_ready, lambda _: None, self._state.report)
 
     def read(self, source: Source, then: Callable[[Table], None], confirmed: bool = False) -> None:
