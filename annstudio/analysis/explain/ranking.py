@@ -104,7 +104,11 @@ def _shuffle_sheet(found: Shuffled, target: Target) -> Sheet:
     columns = [factor * values[order] for values in (found.mean(target.position), found.spread(target.position))]
     caption = msg("Inputs that go together can stand in for each other, which lowers or blurs their importance.")
     return Sheet(
-        [msg("Importance"), msg("Spread")], columns, [found.names[at] for at in order], digits=3, caption=caption
+        [msg("Importance"), msg("Spread##of the errors")],
+        columns,
+        [found.names[at] for at in order],
+        digits=3,
+        caption=caption,
     )
 
 

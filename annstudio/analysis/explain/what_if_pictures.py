@@ -60,7 +60,7 @@ def what_if_pages(model: Model, dataset: Dataset | None, options: Options) -> li
     if len(names) > 1:
         across, up = _map_choices(model, options)
         picture = Picture(view.target.code.name, partial(view.map, across.value, up.value))
-        pages.append(Page(msg("Map"), [picture], [target, across, up]))
+        pages.append(Page(msg("Map##of the answer"), [picture], [target, across, up]))
     return pages
 
 

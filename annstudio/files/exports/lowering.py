@@ -114,8 +114,8 @@ class Lowering:
         return msg("Member {member}, layer {n}", member=self._member, n=self._layer)
 
     def _note(self, signal: Vector, what: Message | list[str]) -> Message:
-        one, many = "{place}: {n} unit, {what}", "{place}: {n} units, {what}"
-        return counted(signal.size, one, many, place=self._place(), what=what)
+        place = self._place()
+        return counted(signal.size, "{place}: {n} unit, {what}", "{place}: {n} units, {what}", place=place, what=what)
 
     def _weights(self, letter: str, values: Array | float, what: Message) -> Vector:
         if not np.ndim(values):

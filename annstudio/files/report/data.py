@@ -53,7 +53,7 @@ def _write_table(paper: Paper, result: Result, table: Table) -> None:
     marked = [*data.roles.targets, *filter(None, [data.roles.label])]
     roles = dict.fromkeys(data.roles.inputs, msg("Input"))
     roles |= dict.fromkeys(marked, handler_of(result.requested).target_role)
-    roles |= {name: msg("Time") for name in data.context.get("clock", {}).get("columns", ()) if name in table}
+    roles |= {name: msg("Time##role") for name in data.context.get("clock", {}).get("columns", ()) if name in table}
     by_weight = dict.fromkeys([*filter(None, [data.roles.label]), *marked, *roles, *table])
     shown = set(list(by_weight)[: _most_listed(task)])
     rows: list[list[Text]] = []

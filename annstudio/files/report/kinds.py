@@ -114,7 +114,7 @@ _SENTENCES = {
 def kind_sentences(trained: Trained) -> Iterator[Text]:
     network = trained.network
     values = {name: value_in_words(about.choices, value) for name, about, value in network.walk() if "." not in name}
-    if trained.stages and "{layers}" in _SENTENCES.get(network.key, msg("")).id:
+    if trained.stages and network.key in _SENTENCES and "{layers}" in _SENTENCES[network.key].id:
         values["layers"] = "-".join(str(units.count) for units in diagram(trained).columns)
     if sentence := _SENTENCES.get(network.key):
         yield Message(sentence.id, values)
