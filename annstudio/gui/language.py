@@ -46,7 +46,7 @@ def add_menu(parent: QMenu, chosen: Callable[[], None]) -> dict[str, QAction]:
 
 def without_key(title: str) -> str:
     """A menu entry's title for a button. Qt drops the "&" by itself, but would leave the (F) of 文件(&F)."""
-    return re.sub(r"\(&\w\)|&", "", title)
+    return re.sub(r"\(&\w\)|[&…]", "", title)
 
 
 def _system_languages() -> list[str]:
