@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import ClassVar
 
+from annstudio.core.language import spaced
 from annstudio.core.text import Text, msg, tr
 from annstudio.data.coding import CategoryCode, NumberCode
 from annstudio.files.exports.notation import (
@@ -110,7 +111,7 @@ class _Formula(Notation):
                     yield f"{self.element(x, unit).text} = 1 if {name} == {_quoted(level)} else 0"
             else:
                 yield f"{self.element(x, head.start).text} = {self._scaled(code)}"
-            yield "    # " + one_line(" ".join([about_column(code), about_blanks(code)]))
+            yield "    # " + one_line(spaced([about_column(code), about_blanks(code)]))
 
     def _scaled(self, code: NumberCode) -> str:
         if not code.spread:

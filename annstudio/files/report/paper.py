@@ -160,8 +160,7 @@ class Paper:
 
 
 def joined(sentences: Iterable[Text | None]) -> str:
-    """Chinese has no space between its sentences."""
-    return re.sub("(?<=[。！？]) ", "", " ".join(str(sentence) for sentence in sentences if sentence))
+    return language.spaced(str(sentence) for sentence in sentences if sentence)
 
 
 def _clean(text: Text) -> str:

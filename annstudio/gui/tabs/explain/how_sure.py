@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from annstudio.analysis.explain.conformal import NO_TRAINING_ROWS, USUAL_LEVEL, in_words
 from annstudio.analysis.explain.conformal_pictures import interval_pages
 from annstudio.analysis.explain.scope import against_intervals
+from annstudio.core.language import spaced
 from annstudio.core.text import Message, msg, percent, tr
 from annstudio.gui.intents import Session
 from annstudio.gui.intents.explaining import INTERVALS_ERROR
@@ -61,7 +62,7 @@ class HowSurePage(ExplainPage):
         self._controls.setVisible(result is not None)
         self.compute.setVisible(intervals is None)
         show_text(self.error, [error])
-        said = [" ".join(map(str, in_words(intervals, name))) for name in intervals.half_widths] if intervals else []
+        said = [spaced(map(str, in_words(intervals, name))) for name in intervals.half_widths] if intervals else []
         show_text(self.summary, said, "\n\n")
         method = tr(
             "The network is trained again on folds of its training rows. "
