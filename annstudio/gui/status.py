@@ -9,6 +9,8 @@ from annstudio.gui.intents import Session
 from annstudio.gui.state import Activity
 from annstudio.gui.widgets import ElidedLabel, button, label, row
 
+_READABLE_MILLISECONDS = 200
+
 
 class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
@@ -28,9 +30,19 @@ class StatusBar(QStatusBar):
         # Work that is over in a blink should not flash a progress bar.
         self._slow = QTimer(self, singleShot=True, interval=100)
         self._slow.timeout.connect(lambda: self._show_progress(True))
-        for signal in (session.status_changed, session.runs_changed, session.framed):
+        for signal in (session.status_changed, session.runs_changed):
             signal.connect(self._redraw)
+        # Numbers that change with every frame cannot be read, and each change lays the whole window out again.
+        self._soon = QTimer(self, singleShot=True, interval=_READABLE_MILLISECONDS)
+        self._soon.timeout.connect(self._redraw)
+        session.framed.connect(self._follow_frame)
         self._redraw()
+
+    def _follow_frame(self) -> None:
+        if self._session.paused or self._session.pace:
+            self._redraw()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def _redraw(self) -> None:
         self.text.set(self._words())

@@ -1,5 +1,6 @@
 """One picture: its title, its controls, the figure and its key."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -21,6 +22,8 @@ from annstudio.gui.intents import Session
 from annstudio.gui.widgets import STRETCH, ElidedLabel, column, describe, discard, label, row
 
 _SMALLEST_SAVED = QSize(560, 320)
+
+_KEY_SECONDS = 0.4
 
 
 class NoticeView(QLabel):
@@ -56,10 +59,13 @@ class Card(QFrame):
         self.customContextMenuRequested.connect(self._offer)
         self.view: View = NoticeView()
         self.figure: Figure | None = None
+        self._key_due = 0.0
+        self._keyed: Text = ""
         self._key = label(role="muted", wrap=True)
         self._key.setTextFormat(Qt.TextFormat.RichText)
         self._key.setFont(DiagramView().font())
         self._column = column(row(self.title, STRETCH, self.controls, self._more, gap=4), self.view, self._key, gap=2)
+        self._column.setStretchFactor(self.view, 1)
         self._column.setContentsMargins(10, 6, 8, 6)
         self.setLayout(self._column)
 
@@ -73,13 +79,15 @@ class Card(QFrame):
             discard(old)
             if isinstance(self.view, PlotView):
                 self.view.chosen.connect(self.chosen)
-        self._column.setStretchFactor(self.view, 1)
         self.view.setAccessibleName(str(title))
         self.view.draw(figure, polished)  # type: ignore[arg-type]
         self.controls.draw(figure.controls)
         self._more.setVisible(not isinstance(figure, Notice))
-        self._key.setText(key := key_html(figure))
-        self._key.setVisible(bool(key))
+        # A colour bar's ends change with every frame, and each change lays the whole window out again.
+        if polished or time.monotonic() > self._key_due or title != self._keyed:
+            self._key_due, self._keyed = time.monotonic() + _KEY_SECONDS, title
+            self._key.setText(key := key_html(figure))
+            self._key.setVisible(bool(key))
 
     def menu(self) -> QMenu:
         menu, view, figure, exporting = QMenu(self), self.view, self.figure, self._session.exporting

@@ -18,6 +18,7 @@ from annstudio.training.arithmetic.writing import short
 
 _MOST_UNITS = 16
 _BOLDNESS_STEPS = 5
+_UNSEEN = 0.03
 _UNLIT = 0.25
 _MOVES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -36,7 +37,7 @@ class _Layout:
 class DiagramView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._diagram = Diagram([])
+        self._diagram = self._painted = Diagram([])
         self._polished = False
         font = QFont(self.font())
         font.setPointSizeF(max(7.0, font.pointSizeF() - 1))
@@ -55,7 +56,10 @@ class DiagramView(QWidget):
             self._point_at(None)
         elif self.popup and not self.popup.working:
             self._offer()
-        self.update()
+        # Late in training, most frames would paint what looks the same.
+        if polished or not _alike(diagram, self._painted):
+            self._painted = diagram
+            self.update()
 
     def centre_of(self, place: Place) -> QPointF:
         layout, (column, unit) = self._layout(), place
@@ -232,6 +236,20 @@ class DiagramView(QWidget):
             cut = Qt.TextElideMode.ElideLeft if "=" in name else Qt.TextElideMode.ElideRight
             text = self.fontMetrics().elidedText(name, cut, int(box.width()) + 1)
             painter.drawText(box.translated(0, y - box.height() / 2), side | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def _alike(new: Diagram, old: Diagram) -> bool:
+    if [(one.count, one.title) for one in new.columns] != [(one.count, one.title) for one in old.columns]:
+        return False
+    pairs = ((one.incoming, other.incoming) for one, other in zip(new.columns, old.columns, strict=True))
+    return all(
+        now is None
+        or (
+            then is not None
+            and abs(now[:_MOST_UNITS] - then[:_MOST_UNITS]).max() <= _UNSEEN * abs(then[:_MOST_UNITS]).max()
+        )
+        for now, then in pairs
+    )
 
 
 def _shown(count: int, most: int, kept: int | None) -> Indices:

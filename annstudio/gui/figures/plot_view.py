@@ -79,6 +79,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self._items: list[Any] = []
         self._zoomed = self._polished = False
         self._ranges: list[Range] = []
+        self._pointer: tuple[bool, bool] | None = None
 
     def draw(self, plot: Plot, polished: bool) -> None:
         self._plot, self._polished = plot, polished
@@ -89,8 +90,12 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
             self._box.invertY(plot.y.inverted)
         if plot.equal != bool(self._box.state["aspectLocked"]):
             self._box.setAspectLocked(plot.equal)
-        self._box.setMouseEnabled(*[plot.on_drag is None] * 2)
-        self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if plot.on_click else Qt.CursorShape.ArrowCursor)
+        if self._pointer != (pointer := (plot.on_drag is None, plot.on_click is None)):
+            self._pointer = pans, ignores_clicks = pointer
+            self._box.setMouseEnabled(pans, pans)
+            self.viewport().setCursor(
+                Qt.CursorShape.ArrowCursor if ignores_clicks else Qt.CursorShape.PointingHandCursor
+            )
 
         layers = [_as_drawn(layer, plot, polished) for layer in plot.layers]
         if list(map(type, layers)) != list(map(type, self._layers)):
