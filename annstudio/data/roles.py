@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annstudio.core.arrays import Array, Indices
+from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.errors import DataError
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, is_date, is_number, is_text
@@ -17,6 +17,7 @@ _MOST_CATEGORIES = 500
 _TOO_FEW_TO_TELL = 5
 _CLASSES_OF_ONE_ROW = 50
 _GLANCE = 50
+_LONG_GLANCE = 20_000
 _IDENTIFIER = re.compile(
     r"(.*[ _.-])?id|(?-i:.*[a-z]I[dD])"
     r"|(sample|serial|row|record|case|patient|student|order)[ _.-]*(id|no\.?|num|number|#)"
@@ -80,6 +81,11 @@ def uselessness(table: Table, name: str, rows: Indices, counting: bool = True) -
         first = column[rows[:_GLANCE]]
         if first.min() < first.max() and np.any(first - rows[:_GLANCE] != first[0] - rows[0]):
             return None
+    if is_text(column) and len(rows) > _LONG_GLANCE:
+        # Putting a million codes in order takes seconds, and a sample in which hardly any comes twice says the same.
+        sample = column[rows[thinned(len(rows), _LONG_GLANCE)]]
+        if len(set(sample.tolist())) > 0.98 * np.count_nonzero(sample != "") > _MOST_CATEGORIES:
+            return uselessness(Table({name: sample}), name, np.arange(len(sample)))
     filled = _filled(table, name, rows)
     if not filled.size:
         return _EMPTY

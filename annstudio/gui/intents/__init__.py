@@ -31,7 +31,7 @@ class Session(State):
         self.comparing = Comparing(self, self.preparing, self.running)
         self.explaining = Explaining(self, self.background)
         self.exporting = Exporting(self, self.background)
-        self.calculating = Calculating(self, self.running)
+        self.calculating = Calculating(self, self.running, self.preparing.datasets)
         self.comparing.arithmetic_wanted.connect(self.calculating.open_example)
         self.files = Files(self, self.background, self.reader, self.preparing, self.editing, self.running)
         self.projects = Projects(self, self.background, self.preparing, self.running)

@@ -190,7 +190,7 @@ class Running(QObject):
         assert table is not None
         self._worker = TrainingWorker(
             record.number,
-            lambda: Experiment(record.network, table, record.setup, record.start),
+            lambda: Experiment(record.network, table, record.setup, record.start, self._preparing.datasets),
             self._ended,
             self._failed,
         )
