@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox, QWidget
 
 from annstudio.core.arrays import Array
 from annstudio.core.errors import AnnError
@@ -13,6 +13,7 @@ from annstudio.core.text import tr
 from annstudio.data.setup import Setup
 from annstudio.gui import theme
 from annstudio.gui.intents import Session
+from annstudio.gui.making.drafts import Draft
 from annstudio.gui.widgets import STRETCH, button, column, describe, label, row, show_text
 from annstudio.networks import kinds
 from annstudio.networks.base import Task
@@ -100,14 +101,12 @@ class Canvas(QWidget):
         self.painted.emit()
 
 
-class PatternPainter(QDialog):
+class PatternPainter(Draft):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
-        self._session, self._painting = session, Painting.empty()
+        super().__init__(parent, session, tr("Paint patterns"))
+        self._painting, self._painted = Painting.empty(), False
         with suppress(AnnError):
             self._painting = Painting.of(session.table) if session.table else self._painting
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Paint patterns"))
         self.resize(700, 500)
 
         self.patterns = QListWidget()
@@ -123,16 +122,12 @@ class PatternPainter(QDialog):
         hint = tr("Click or drag to paint. Or move with the arrow keys, press Space, and hold Shift to go on painting.")
         describe(self.canvas, tr("Grid"), hint)
         self.error = label(role="error", wrap=True)
-        self.canvas.painted.connect(self.error.hide)
+        self.canvas.painted.connect(self._note_stroke)
 
         self.add = button(tr("Add"), tr("Start a new, empty pattern"), lambda: self._add(False), "plus")
         self.copy = button(tr("Copy"), tr("Start a new pattern from this one"), lambda: self._add(True), "content-copy")
         self.remove = button(tr("Remove"), tr("Remove this pattern"), self._remove, "delete-outline")
         self.clear = button(tr("Clear"), tr("Turn every cell of this pattern off"), self._clear, "eraser")
-        self.ok = button(tr("OK"), tr("Use these patterns as the table"), self._confirm, role="primary")
-        self.cancel = button(tr("Cancel"), tr("Leave the open table as it is"), self.reject)
-        for other in (self.add, self.copy, self.remove, self.clear, self.cancel):
-            other.setAutoDefault(False)
         self.ok.setDefault(True)
 
         left = column(label(tr("Patterns"), "heading"), self.patterns, row(self.add, self.copy), self.remove)
@@ -147,6 +142,14 @@ class PatternPainter(QDialog):
         self.patterns.currentRowChanged.connect(self._show)
         self._show()
         self.canvas.setFocus()
+
+    @property
+    def has_handiwork(self) -> bool:
+        return self._painted
+
+    def _note_stroke(self) -> None:
+        self._painted = True
+        self.error.hide()
 
     def _side(self, name: str, value: int) -> QSpinBox:
         box = QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value)
@@ -199,6 +202,4 @@ class PatternPainter(QDialog):
         network = self._session.network
         if network.task is not Task.MEMORY:
             network = next(kind for kind in kinds().values() if kind.task is Task.MEMORY)()
-        self._session.unstored.add(table)
-        self._session.preparing.use(table, Setup(), network)
-        self.accept()
+        self._use(table, Setup(), network)

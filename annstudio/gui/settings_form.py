@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QToolButton, QWidget
 
 from annstudio.core.errors import SettingError
 from annstudio.core.settings import AUTO, Setting, Settings, spelled
@@ -34,6 +34,30 @@ class Fold(QWidget):
         self._content.setVisible(opened)
 
 
+class Entries(QPlainTextEdit):
+    """A list that is written with a separator, and edited with a line for each entry."""
+
+    edited = Signal(str)
+
+    def __init__(self, separator: str) -> None:
+        super().__init__(tabChangesFocus=True)
+        self._separator, self._drawing = separator, False
+        self.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
+        self.textChanged.connect(lambda: self._drawing or self.edited.emit(self.text()))
+
+    def text(self) -> str:
+        return f"{self._separator} ".join(self._entries(self.toPlainText()))
+
+    def draw(self, text: str) -> None:
+        if self._entries(text) != self._entries(self.toPlainText()):
+            self._drawing = True
+            self.setPlainText("\n".join(self._entries(text)))
+            self._drawing = False
+
+    def _entries(self, text: str) -> list[str]:
+        return [entry.strip() for entry in text.replace(self._separator, "\n").splitlines() if entry.strip()]
+
+
 class Field(QWidget):
     """One setting: its label, its editor, and beneath them any complaint about what was typed."""
 
@@ -56,11 +80,11 @@ class Field(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(4)
         grid.addWidget(caption, 0, 0)
-        grid.addWidget(self.editor, 0, 1)
-        grid.addWidget(self.complaint, 1, 0, 1, 2)
+        grid.addWidget(self.editor, *((1, 0, 1, 2) if about.separator else (0, 1, 1, 1)))
+        grid.addWidget(self.complaint, 2, 0, 1, 2)
         self.complaint.hide()
 
-    def _editor(self) -> Combo | QCheckBox | QLineEdit:
+    def _editor(self) -> Combo | QCheckBox | QLineEdit | Entries:
         about = self.about
         choices = {name: name for name in self.offered} or about.choices
         if about.kind is bool and about.automatic:
@@ -80,6 +104,10 @@ class Field(QWidget):
             box = QCheckBox()
             box.clicked.connect(lambda checked: self.edited.emit(self.name, spelled(checked)))
             return box
+        if about.separator:
+            entries = Entries(about.separator)
+            entries.edited.connect(lambda text: self.edited.emit(self.name, text))
+            return entries
         line = QLineEdit()
         # On every key: a toolbar button takes no focus, so Train would miss a value that waits for Enter.
         line.textEdited.connect(lambda text: self.edited.emit(self.name, text))
@@ -97,6 +125,8 @@ class Field(QWidget):
             self.editor.setCurrentIndex(self.editor.findData(spelled(value)))
         elif isinstance(self.editor, QCheckBox):
             self.editor.setChecked(bool(value))
+        elif isinstance(self.editor, Entries):
+            self.editor.draw(spelled(value))
         elif not self._means(self.editor.text(), value):
             self.editor.setText("" if value is None else spelled(value))
             self.editor.setCursorPosition(0)

@@ -1,0 +1,1 @@
+"""Tables that are made and not read: from a formula, or by hand."""

@@ -1,0 +1,1 @@
+"""The dialogs that make a table: by hand, or from a formula."""

@@ -1,0 +1,91 @@
+"""Trains a network on a sketch again and again, as the sketch changes."""
+
+import time
+from collections.abc import Callable
+from itertools import count
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from annstudio.core.figures import Layer
+from annstudio.core.text import Message
+from annstudio.data.making.sketch import Sketch
+from annstudio.gui.threads import Frame, Lane, TrainingWorker
+from annstudio.networks.base import Network, Scene
+from annstudio.training.assessment import Verdict
+from annstudio.training.result import Result
+from annstudio.training.sketching import experiment_on, held_out, response
+
+_PATIENCE_SECONDS = 0.2
+"""A run that is still going shows its progress this often, and then gives way to a newer sketch."""
+_GIVING_UP_MS = 600
+_PAINT_MS = 8
+
+
+class Responder(QObject):
+    answered = Signal(object, object)
+    """With the layers to draw, and the verdict once training has ended."""
+    failed = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._numbers, self._number = count(1), 0
+        self._wanted: tuple[Sketch, Network, bool] | None = None
+        self._sketch, self._shown = Sketch(), 0.0
+        self._worker: TrainingWorker | None = None
+        self._drawing = Lane(self)
+        self._giving_up = QTimer(self, singleShot=True, interval=_GIVING_UP_MS)
+        self._giving_up.timeout.connect(self._start)
+
+    def ask(self, sketch: Sketch, network: Network, tested: bool) -> None:
+        """A run under way gets a moment to finish. Otherwise nothing would be shown until a drag had ended."""
+        self._wanted = (sketch, network, tested)
+        if not (self._worker or self._drawing.job):
+            self._start()
+        elif not self._giving_up.isActive():
+            self._giving_up.start()
+
+    def stop(self) -> None:
+        if self._worker:
+            self._worker.cancel()
+        self._drawing.cancel()
+        self._giving_up.stop()
+        self._wanted, self._worker, self._number = None, None, 0
+
+    def _start(self) -> None:
+        if not (wanted := self._wanted):
+            return
+        self.stop()
+        self._sketch, self._number, self._shown = wanted[0], next(self._numbers), time.monotonic()
+        self._worker = TrainingWorker(self._number, lambda: experiment_on(*wanted), self._ended, self._fail)
+        self._worker.frame.connect(self._on_frame)
+        self._worker.begin()
+
+    def _on_frame(self, number: int, frame: Frame) -> None:
+        if number != self._number or not self._worker:
+            return
+        QTimer.singleShot(_PAINT_MS, self, self._worker.painted.set)
+        if not self._drawing.job and time.monotonic() - self._shown > _PATIENCE_SECONDS:
+            data = frame.dataset
+            self._draw(lambda: Scene(frame.network, frame.weights, data.inputs, data.targets, data, {}, {}), None)
+
+    def _ended(self, result: Result | None) -> None:
+        self._worker = None
+        if result:
+            self._draw(lambda: result.scene({}), result.verdict)
+
+    def _draw(self, scene: Callable[[], Scene], verdict: Verdict | None) -> None:
+        sketch = self._sketch
+
+        def show(layers: list[Layer]) -> None:
+            self._shown = time.monotonic()
+            self.answered.emit(layers, None if self._wanted else verdict)
+            self._start()
+
+        self._drawing.start(lambda: [*response(sketch, scene()), *held_out(scene())], show, self._fail)
+
+    def _fail(self, error: Message) -> None:
+        if self._wanted:
+            self._start()
+        else:
+            self.stop()
+            self.failed.emit(error)
