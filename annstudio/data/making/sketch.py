@@ -19,8 +19,8 @@ _CURVE_STEPS = 100
 
 
 class Mode(Enum):
-    CLASSES = msg("Classes")
-    CLUSTERS = msg("Clusters")
+    CLASSES = msg("Classes##the task")
+    CLUSTERS = msg("Clusters##the task")
     CURVE = msg("Curve")
 
 

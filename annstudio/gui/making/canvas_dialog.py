@@ -72,7 +72,9 @@ class CanvasDialog(Draft):
             self.modes.addTab(str(mode.value))
         self.modes.currentChanged.connect(lambda at: self._choose_mode(list(Mode)[at]))
         self.shapes = QMenu(self)
-        start = button(tr("Start from"), tr("Begin with a ready-made shape, or with the open table"), lambda: None)
+        start = button(
+            tr("Start from##a shape"), tr("Begin with a ready-made shape, or with the open table"), lambda: None
+        )
         start.setMenu(self.shapes)
         self.undo = button("", tr("Undo"), partial(self._step, self._done, self._undone), "undo")
         self.redo = button("", tr("Redo"), partial(self._step, self._undone, self._done), "redo")
