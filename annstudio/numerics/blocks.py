@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import DTypeLike
+
+from annstudio.core.arrays import Array
 from annstudio.core.progress import checkpoint
 
 CACHED_NUMBERS = 2**15
@@ -18,3 +22,11 @@ def row_blocks(rows: int, width: int, numbers: int = CACHED_NUMBERS) -> Iterator
         if first:
             checkpoint()
         yield slice(first, min(first + size, rows))
+
+
+def row_major(x: Array, precision: DTypeLike = np.float64) -> Array:
+    """A copy with each row's numbers side by side. In one go, turning a long table over keeps missing the cache."""
+    turned = np.empty(x.shape, precision)
+    for rows in row_blocks(*x.shape):
+        turned[rows] = x[rows]
+    return turned

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
+from annstudio.core.arrays import Array
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
 
@@ -14,14 +15,39 @@ CHUNK_NUMBERS = 2**22
 """Multiplications for one call of a compiled loop, which cannot be stopped from outside."""
 
 
+def prefetch(matrix: Array, row: int, column: int) -> None:
+    """In a compiled loop, asks the processor to fetch this number from memory, and goes on without waiting for it."""
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from llvmlite import ir
+    from numba.core import cgutils
+    from numba.extending import lower_builtin, type_callable
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind, whole = signature.args[0], ir.IntType(32)
+        matrix = context.make_array(kind)(context, builder, arguments[0])
+        place = cgutils.get_item_pointer(context, builder, kind, matrix, arguments[1:])
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        # For reading, into every level of the cache, as data.
+        builder.call(fetch, [builder.bitcast(place, cgutils.voidptr_t), whole(0), whole(3), whole(1)])
+        return context.get_dummy_value()
+
+    type_callable(prefetch)(lambda context: lambda matrix, row, column: numba.void)
+    lower_builtin(prefetch, numba.types.Array, numba.intp, numba.intp)(emit)
+    return numba
+
+
 def compiled(loop: Callable[P, R]) -> Callable[P, R]:
     @cache
     def machine_code() -> Callable[P, R]:
         checkpoint(msg("Preparing…"))
-        import numba
-
         # Reordering sums lets the inner products use vector instructions; NaN and infinity keep their meaning.
-        return numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(loop)
+        # So does division by zero, as in numpy: a check for it would keep a loop from using them.
+        return _numba().njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(loop)
 
     @wraps(loop)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:

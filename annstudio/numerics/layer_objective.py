@@ -1,18 +1,25 @@
 """The error of a stack of layers on a set of rows, with its gradient and Jacobian by backpropagation."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
-from annstudio.numerics.blocks import row_blocks
-from annstudio.numerics.layers import Layers, Parameters
+from annstudio.numerics.blocks import row_blocks, row_major
+from annstudio.numerics.layers import Layers, Parameters, product
 from annstudio.numerics.losses import Loss, cross_entropy
 from annstudio.numerics.objective import Objective
 
-_JACOBIAN_NUMBERS = 2**17
+Pass = tuple[slice, list[Array], list[Array]]
+"""Some rows, with each layer's net inputs and inputs."""
+
+_JACOBIAN_NUMBERS = 2**18
+_KEPT_NUMBERS = 2**19
+_WORTH_SINGLE_PRECISION = 40
+"""With fewer weights, rounding the signals takes as long as it saves."""
 _SHUFFLED_NUMBERS = 2**17
 
 
@@ -21,6 +28,7 @@ class LayerObjective(Objective):
         """`losses` pairs with `layers.outputs`; x and t are rows x columns. Biases do not decay."""
         self.layers = layers
         self.x, self.t = x, t
+        self._kept: tuple[bytes, list[Pass]] = (b"", [])
         self._heads = [(units, transfer, loss) for (units, transfer), loss in zip(layers.outputs, losses, strict=True)]
         self._terms_per_row = sum(
             1 if loss is cross_entropy and transfer.key == "softmax" else units.stop - units.start
@@ -32,16 +40,12 @@ class LayerObjective(Objective):
         super().__init__(len(x) * self._terms_per_row, penalties)
 
     def error(self, x: Array) -> float:
-        parameters = self.layers.views(x)
-        total = 0.0
-        for rows in row_blocks(len(self.x), max(self.layers.sizes)):
-            nets, _ = self.layers.forward(parameters, self.x[rows].T)
-            total += self._loss(nets[-1], self.t[rows].T)[0]
+        total = sum(self._loss(nets[-1], self.t[rows].T)[0] for rows, nets, _ in self._passes(x))
         return total / self.terms
 
     def error_gradient(self, x: Array) -> tuple[float, Array]:
         parameters = self.layers.views(x)
-        gradient, part = np.zeros_like(x), np.empty_like(x)
+        gradient, part = np.zeros(len(x)), np.empty(len(x))
         slopes = self.layers.views(part)
         total = 0.0
         for rows in row_blocks(len(self.x), max(self.layers.sizes)):
@@ -50,10 +54,16 @@ class LayerObjective(Objective):
         return total / self.terms, gradient
 
     def normal_equations(self, x: Array) -> tuple[Array, Array]:
+        return self._normal_equations(x, np.float64)
+
+    def rough_normal_equations(self, x: Array) -> tuple[Array, Array]:
+        return self._normal_equations(x, np.float32 if len(x) >= _WORTH_SINGLE_PRECISION else np.float64)
+
+    def _normal_equations(self, x: Array, precision: DTypeLike) -> tuple[Array, Array]:
         curvature, slope = np.zeros((len(x), len(x))), np.zeros(len(x))
-        for jacobian, miss in self.jacobians(x):
+        for jacobian, part in self.jacobians(x, precision):
             curvature += jacobian @ jacobian.T
-            slope += jacobian @ miss
+            slope += part
         return curvature, slope
 
     def groups(self, x: Array) -> Indices:
@@ -64,25 +74,45 @@ class LayerObjective(Objective):
             bias[:] = inputs + 2 * layer
         return groups
 
-    def jacobians(self, x: Array) -> Iterator[tuple[Array, Array]]:
-        """For each block of rows and each output: ∂output/∂x as weights x rows, and output − target."""
-        parameters = self.layers.views(x)
-        for rows in row_blocks(len(self.x), len(x), max(_JACOBIAN_NUMBERS, 512 * len(x))):
-            nets, inputs = self.layers.forward(parameters, np.ascontiguousarray(self.x[rows].T))
-            jacobian = np.empty((len(x), rows.stop - rows.start))
-            slopes = self.layers.views(jacobian)
-            for units, transfer, _ in self._heads:
-                assert transfer.back is not None
-                net = nets[-1][units]
-                outputs = transfer.apply(net)
-                for unit, (output, wanted) in enumerate(zip(outputs, self.t[rows, units].T, strict=True)):
-                    seed = np.zeros_like(nets[-1])
-                    seed[units.start + unit] = 1
-                    seed[units] = transfer.back(seed[units], net, outputs)
-                    for layer, delta in self.layers.backward(parameters, nets, inputs, seed):
-                        np.multiply(delta[:, None], inputs[layer], out=slopes[layer][0])
-                        slopes[layer][1][:] = delta
-                    yield jacobian, output - wanted
+    def jacobians(self, x: Array, precision: DTypeLike = np.float64) -> Iterator[tuple[Array, Array]]:
+        """For each block of rows and each output: J = ∂output/∂x as weights x rows, and J e in full precision."""
+        parameters, slope = self.layers.views(x), np.empty(len(x))
+        slopes = self.layers.views(slope)
+        for rows, nets, inputs in self._passes(x):
+            jacobian = np.empty((len(x), rows.stop - rows.start), precision)
+            parts, rounded = self.layers.views(jacobian), [signal.astype(precision, copy=False) for signal in inputs]
+            for seed, miss in self._seeds(nets[-1], self.t[rows].T):
+                for layer, delta in self.layers.backward(parameters, nets, inputs, seed):
+                    weights, bias = parts[layer]
+                    bias[:] = delta
+                    np.multiply(bias[:, None], rounded[layer], out=weights)
+                    if jacobian.dtype != slope.dtype:
+                        np.dot(delta, (inputs[layer] * miss).T, out=slopes[layer][0])
+                        np.dot(delta, miss, out=slopes[layer][1])
+                yield jacobian, jacobian @ miss if jacobian.dtype == slope.dtype else slope
+
+    def _seeds(self, last: Array, t: Array) -> Iterator[tuple[Array, Array]]:
+        """For each output: its slope by every net input of the last layer, and output − target."""
+        for units, transfer, _ in self._heads:
+            assert transfer.back is not None
+            net = last[units]
+            outputs = transfer.apply(net)
+            for unit in range(units.start, units.stop):
+                seed = np.zeros(last.shape)
+                seed[unit] = 1
+                seed[units] = transfer.back(seed[units], net, outputs)
+                yield seed, outputs[unit - units.start] - t[unit]
+
+    def _passes(self, x: Array) -> Iterable[Pass]:
+        """Forwards, a block at a time. A small table's are kept, as the Jacobian is next wanted where a step ended."""
+        if (point := x.tobytes()) != self._kept[0]:
+            parameters, self._kept = self.layers.views(x), (b"", [])
+            blocks = row_blocks(len(self.x), len(x), max(_JACOBIAN_NUMBERS, 512 * len(x)))
+            passes = ((rows, *self.layers.forward(parameters, self.x[rows].T)) for rows in blocks)
+            if len(self.x) * sum(self.layers.sizes[1:]) > _KEPT_NUMBERS:
+                return passes
+            self._kept = point, list(passes)
+        return self._kept[1]
 
     def batches(self, x: Array, gradient: Array, size: int, rng: np.random.Generator) -> Iterator[float]:
         parameters, slopes = self.layers.views(x), self.layers.views(gradient)
@@ -113,7 +143,7 @@ class LayerObjective(Objective):
     @cached_property
     def _single_precision(self) -> tuple[Array, Array]:
         # The noise of a mini-batch dwarfs float32 rounding, and its products are twice as fast.
-        return self.x.astype(np.float32, order="C"), self.t.astype(np.float32, order="C")
+        return row_major(self.x, np.float32), row_major(self.t, np.float32)
 
     def _loss(self, net: Array, t: Array) -> tuple[float, Array]:
         if len(self._heads) == 1:
@@ -128,7 +158,15 @@ class LayerObjective(Objective):
         """Write scale · ∂E/∂W = δ aᵀ and scale · ∂E/∂b = Σδ into `slopes`, and return the summed error E."""
         nets, inputs = self.layers.forward(parameters, x)
         error, last = self._loss(nets[-1], t)
+        # A product with ones adds up rows several times faster than a sum does.
+        ones = _ones(last.shape[1], last.dtype)
         for layer, delta in self.layers.backward(parameters, nets, inputs, last * scale):
-            np.dot(delta, inputs[layer].T, out=slopes[layer][0])
-            np.add.reduce(delta, axis=1, out=slopes[layer][1])
+            weights, bias = slopes[layer]
+            product(delta, inputs[layer].T, weights)
+            delta.dot(ones, bias)
         return error
+
+
+@lru_cache(maxsize=16)
+def _ones(count: int, precision: DTypeLike) -> Array:
+    return np.ones(count, precision)

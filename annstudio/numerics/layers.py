@@ -12,6 +12,16 @@ from annstudio.numerics.transfer import Transfer
 Parameters = list[tuple[Array, Array]]
 
 
+_LARGE = 4096
+
+
+def product(left: Array, right: Array, out: Array | None = None) -> Array:
+    """dot is the quicker to start, and at outer products. matmul neither clears its output nor copies a slice."""
+    if right.size > _LARGE and len(right) > 1:
+        return np.matmul(left, right, out)
+    return left.dot(right, out)
+
+
 @dataclass(frozen=True)
 class Layers:
     sizes: Sequence[int]
@@ -42,7 +52,7 @@ class Layers:
         for weights, bias in parameters:
             if nets:
                 inputs.append(self.hidden.apply(nets[-1]))
-            net = np.dot(weights, inputs[-1])
+            net = product(weights, inputs[-1])
             net += bias[:, None]
             nets.append(net)
         return nets, inputs
@@ -55,5 +65,5 @@ class Layers:
         assert back is not None
         for layer in range(len(parameters) - 1, 0, -1):
             yield layer, delta
-            delta = back(np.dot(parameters[layer][0].T, delta), nets[layer - 1], inputs[layer])
+            delta = back(product(parameters[layer][0].T, delta), nets[layer - 1], inputs[layer])
         yield 0, delta

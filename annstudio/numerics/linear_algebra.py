@@ -31,17 +31,23 @@ def least_squares(x: Array, t: Array) -> tuple[Array, Array]:
 
 def inverse_factor(matrix: Array) -> Array:
     """The triangular F with FᵀF = matrix⁻¹. Raises LinAlgError unless the matrix is positive definite."""
-    size = len(matrix)
-    if size <= 32:
-        return np.linalg.inv(np.linalg.cholesky(matrix))
-    # numpy has no triangular solve; by halves, the work is all matrix products.
-    half = size // 2
-    factor = np.zeros_like(matrix)
-    factor[:half, :half] = top = inverse_factor(matrix[:half, :half])
-    below = matrix[half:, :half] @ top.T
-    factor[half:, half:] = bottom = inverse_factor(matrix[half:, half:] - below @ below.T)
-    factor[half:, :half] = -(bottom @ below) @ top
+    factor = np.zeros(matrix.shape)
+    _fill_inverse_factor(matrix, factor)
     return factor
+
+
+def _fill_inverse_factor(matrix: Array, factor: Array) -> None:
+    if len(matrix) <= 32:
+        factor[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        return
+    # numpy has no triangular solve; by halves, the work is all matrix products.
+    half = len(matrix) // 2
+    top, bottom = factor[:half, :half], factor[half:, half:]
+    _fill_inverse_factor(matrix[:half, :half], top)
+    beside = top @ matrix[:half, half:]
+    negated = -beside.T
+    _fill_inverse_factor(matrix[half:, half:] + negated @ beside, bottom)
+    np.matmul(bottom, negated @ top, out=factor[half:, :half])
 
 
 def threads_for(work: float) -> AbstractContextManager[Any]:

@@ -30,7 +30,9 @@ def cross_entropy(transfer: Transfer, net: Array, t: Array) -> tuple[float, Arra
     if transfer.key == "logsig":
         return float(np.logaddexp(0, net).sum() - np.vdot(t, net)), transfer.apply(net) - t
     shifted = net - net.max(axis=0)
-    powers = np.exp(shifted)
+    powers, t = np.exp(shifted), np.ascontiguousarray(t)
     # Σt is 1 for classes, but numeric targets under a softmax need not add up.
     total, mass = powers.sum(axis=0), t.sum(axis=0)
-    return float(np.log(total) @ mass - np.vdot(t, shifted)), powers * (mass / total) - t
+    powers *= mass / total
+    powers -= t
+    return float(np.log(total) @ mass - np.vdot(t, shifted)), powers

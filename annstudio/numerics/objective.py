@@ -27,6 +27,10 @@ class Objective(ABC):
     def normal_equations(self, x: Array) -> tuple[Array, Array]:
         """JᵀJ and Jᵀe as plain sums, for the single errors e and their Jacobian J."""
 
+    def rough_normal_equations(self, x: Array) -> tuple[Array, Array]:
+        """The same, but JᵀJ need only have single precision, where that is quicker."""
+        return self.normal_equations(x)
+
     @abstractmethod
     def batches(self, x: Array, gradient: Array, size: int, rng: np.random.Generator) -> Iterator[float]:
         """One shuffled pass. For each batch, fill `gradient` at the current x, and yield its part of the mean error."""

@@ -27,6 +27,17 @@ def _logsig(n: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(0.5 * n)
 
 
+def _tansig_back(d: Array, n: Array, a: Array) -> Array:
+    slope = a * a
+    return np.multiply(np.subtract(1, slope, out=slope), d, out=slope)
+
+
+def _poslin(n: Array) -> Array:
+    # numpy compares with an array of zeros several times faster than with the number.
+    zeros = np.zeros(n.shape, n.dtype, "F" if n.flags.fnc else "C")
+    return np.maximum(n, zeros, out=zeros)
+
+
 def _softmax(n: Array) -> Array:
     powers = np.exp(n - n.max(axis=0))
     return powers / powers.sum(axis=0)
@@ -39,12 +50,10 @@ def _compet(n: Array) -> Array:
 TRANSFERS = {
     transfer.key: transfer
     for transfer in (
-        Transfer("tansig", msg("tansig (tanh)"), np.tanh, lambda d, n, a: d * (1 - a * a), (-1, 1), (-2, 2)),
+        Transfer("tansig", msg("tansig (tanh)"), np.tanh, _tansig_back, (-1, 1), (-2, 2)),
         Transfer("logsig", msg("logsig (sigmoid)"), _logsig, lambda d, n, a: d * a * (1 - a), (0, 1), (-4, 4)),
         Transfer("purelin", msg("purelin (linear)"), lambda n: n, lambda d, n, a: d),
-        Transfer(
-            "poslin", msg("poslin (ReLU)"), lambda n: np.maximum(n, 0), lambda d, n, a: d * (n > 0), (0, math.inf)
-        ),
+        Transfer("poslin", msg("poslin (ReLU)"), _poslin, lambda d, n, a: d * (n > 0), (0, math.inf)),
         Transfer(
             "satlin", msg("satlin (0 to 1)"), lambda n: n.clip(0, 1), lambda d, n, a: d * (a == n), (0, 1), (0, 1)
         ),

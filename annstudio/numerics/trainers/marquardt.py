@@ -19,10 +19,29 @@ from annstudio.numerics.trainers.base import FLAT, NO_DESCENT, Trainer, length, 
 
 MU_AT_LIMIT = Stop("mu", NO_DESCENT.reason)
 _TINY = 1e-30
+_DROWNS_ROUNDING = 1e-6
 _POOLED = 0.1
 """How many weights' worth of the overall decay each group is given."""
 _LIGHT_DECAY = 0.003
 """The most that α/β may be during the warm-up."""
+
+
+class _Equations:
+    """JᵀJ and Jᵀe, with JᵀJ in single precision for as long as what is added to its diagonal drowns the rounding."""
+
+    def __init__(self, objective: Objective) -> None:
+        self._objective, self._least_damping = objective, 0.0
+
+    def at(self, x: Array, damping: float) -> tuple[Array, Array]:
+        if damping > self._least_damping:
+            curvature, slope = self._measured(*self._objective.rough_normal_equations(x))
+            if damping > self._least_damping / 3:
+                return curvature, slope
+        return self._measured(*self._objective.normal_equations(x))
+
+    def _measured(self, curvature: Array, slope: Array) -> tuple[Array, Array]:
+        self._least_damping = _DROWNS_ROUNDING * length(curvature.diagonal())
+        return curvature, slope
 
 
 def _mu_setting(default: float) -> Any:
@@ -72,9 +91,9 @@ class Lm(Trainer):
     min_gradient: float = min_gradient_setting(1e-7)
 
     def minimise(self, x: Array, objective: Objective, rng: np.random.Generator) -> Steps:
-        mu, cost = self.mu, objective.cost(x)
+        mu, cost, equations = self.mu, objective.cost(x), _Equations(objective)
         while True:
-            curvature, slope = objective.normal_equations(x)
+            curvature, slope = equations.at(x, mu)
             if objective.decay is not None:
                 curvature.flat[:: len(x) + 1] += objective.terms * objective.decay
                 slope += objective.terms * objective.decay * x
@@ -133,7 +152,7 @@ class Br(Lm):
     )
 
     def minimise(self, x: Array, objective: Objective, rng: np.random.Generator) -> Steps:
-        terms, mu = objective.terms, self.mu
+        terms, mu, equations = objective.terms, self.mu, _Equations(objective)
         groups = objective.groups(x) if self.relevance else np.zeros(len(x), np.intp)
         squares = terms * objective.error(x)
         effective, determined, complexity = float(len(x)), np.ones(len(x)), 0.0
@@ -148,7 +167,7 @@ class Br(Lm):
         for epoch in count():
             if epoch < self.warm_up:
                 alpha = alpha.clip(max=_LIGHT_DECAY * beta)
-            curvature, slope = objective.normal_equations(x)
+            curvature, slope = equations.at(x, alpha.min() / beta)
             curvature *= beta
             curvature.flat[:: len(x) + 1] += alpha
             slope = beta * slope + alpha * x
@@ -156,7 +175,7 @@ class Br(Lm):
             cost = beta * squares + alpha @ (x * x)
             with suppress(np.linalg.LinAlgError):
                 factor = inverse_factor(curvature)
-                determined = (1 - alpha * np.square(factor).sum(axis=0)).clip(0, 1)
+                determined = (1 - alpha * np.einsum("ij,ij->j", factor, factor)).clip(0, 1)
                 complexity = -np.log(alpha * factor.diagonal() ** 2).sum()
             # F changes with α and β, so epochs compare only by their evidence, here put in units of squared error.
             merit = float(np.exp((2 * cost + complexity) / terms - 1) / (2 * beta)) if self.by_evidence else None

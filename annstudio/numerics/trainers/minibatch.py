@@ -12,12 +12,13 @@ from annstudio.core.arrays import Array
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps
 from annstudio.core.text import msg
+from annstudio.numerics.compiled import compiled
 from annstudio.numerics.layer_objective import LayerObjective
 from annstudio.numerics.objective import Objective
 from annstudio.numerics.trainers.base import Trainer, length, momentum_setting, rate_setting
 
-Rule = Callable[[Array], Array]
-"""From a batch's gradient to the amount to subtract from the weights."""
+Rule = Callable[[Array, float], None]
+"""Moves the weights by a batch's gradient, given the share of the rate that has not faded."""
 
 _EPSILON = 1e-8
 
@@ -46,7 +47,7 @@ class Stochastic(Trainer):
     )
 
     @abstractmethod
-    def rule(self, like: Array) -> Rule: ...
+    def rule(self, x: Array) -> Rule: ...
 
     @abstractmethod
     def batches(self, objective: Objective, x: Array, gradient: Array, rng: np.random.Generator) -> Iterator[float]: ...
@@ -64,7 +65,7 @@ class Stochastic(Trainer):
                 error += part
                 if pull is not None:
                     gradient += pull * single
-                single -= rule(gradient) if share == 1 else share * rule(gradient)
+                rule(gradient, share)
             x[:] = single
             share *= self.fade
             # The running error lags behind the weights, so it cannot say which epoch ended best.
@@ -90,13 +91,13 @@ class Sgd(MiniBatch):
 
     momentum: float = momentum_setting(0.9)
 
-    def rule(self, like: Array) -> Rule:
-        velocity = np.zeros_like(like)
+    def rule(self, x: Array) -> Rule:
+        velocity = np.zeros_like(x)
 
-        def change(gradient: Array) -> Array:
-            return np.add(self.momentum * velocity, self.rate * gradient, out=velocity)
+        def move(gradient: Array, share: float) -> None:
+            np.subtract(x, share * np.add(self.momentum * velocity, self.rate * gradient, out=velocity), out=x)
 
-        return change
+        return move
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,14 +110,14 @@ class Adagrad(MiniBatch):
 
     rate: float = rate_setting(0.1)
 
-    def rule(self, like: Array) -> Rule:
-        squares = np.zeros_like(like)
+    def rule(self, x: Array) -> Rule:
+        squares = np.zeros_like(x)
 
-        def change(gradient: Array) -> Array:
+        def move(gradient: Array, share: float) -> None:
             np.add(squares, gradient * gradient, out=squares)
-            return self.rate * gradient / (np.sqrt(squares) + _EPSILON)
+            np.subtract(x, share * self.rate * gradient / (np.sqrt(squares) + _EPSILON), out=x)
 
-        return change
+        return move
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,14 +130,28 @@ class Rmsprop(MiniBatch):
 
     rate: float = rate_setting(0.003)
 
-    def rule(self, like: Array) -> Rule:
-        squares = np.zeros_like(like)
+    def rule(self, x: Array) -> Rule:
+        squares = np.zeros_like(x)
 
-        def change(gradient: Array) -> Array:
+        def move(gradient: Array, share: float) -> None:
             np.add(0.9 * squares, 0.1 * gradient * gradient, out=squares)
-            return self.rate * gradient / (np.sqrt(squares) + _EPSILON)
+            np.subtract(x, share * self.rate * gradient / (np.sqrt(squares) + _EPSILON), out=x)
 
-        return change
+        return move
+
+
+@compiled
+def _adam_step(x: Array, gradient: Array, means: Array, squares: Array, rate: float, step: int) -> None:
+    """In one pass over the weights, where numpy needs ten, which take longer than a batch's matrix products."""
+    single = np.float32
+    root = (1 - 0.999 ** float(step)) ** 0.5
+    size, least = single(rate * root / (1 - 0.9 ** float(step))), single(_EPSILON * root)
+    for i in range(len(x)):
+        mean = single(0.9) * means[i] + single(0.1) * gradient[i]
+        square = single(0.999) * squares[i] + single(0.001) * gradient[i] * gradient[i]
+        # A dead unit's mean would fade into the subnormal numbers, which are slow.
+        means[i], squares[i] = single(0) if abs(mean) < single(1e-30) else mean, square
+        x[i] -= size * mean / (np.sqrt(square) + least)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,20 +164,13 @@ class Adam(MiniBatch):
 
     rate: float = rate_setting(0.003)
 
-    def rule(self, like: Array) -> Rule:
-        sums, squares, work = np.zeros_like(like), np.zeros_like(like), np.empty_like(like)
-        steps = count(1)
+    def rule(self, x: Array) -> Rule:
+        means, squares, steps = np.zeros_like(x), np.zeros_like(x), count(1)
 
-        def change(gradient: Array) -> Array:
-            # Running sums in place of means: their factors 0.1 and 0.001 join the corrections, which saves two passes.
-            step = next(steps)
-            root = ((1 - 0.999**step) / 0.001) ** 0.5
-            np.add(np.multiply(sums, 0.9, out=sums), gradient, out=sums)
-            np.add(np.multiply(squares, 0.999, out=squares), np.square(gradient, out=work), out=squares)
-            np.add(np.sqrt(squares, out=work), _EPSILON * root, out=work)
-            return np.multiply(np.divide(sums, work, out=work), self.rate * 0.1 / (1 - 0.9**step) * root, out=work)
+        def move(gradient: Array, share: float) -> None:
+            _adam_step(x, gradient, means, squares, share * self.rate, next(steps))
 
-        return change
+        return move
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,8 +181,11 @@ class Local(Stochastic):
 
     rate: float = rate_setting(0.05)
 
-    def rule(self, like: Array) -> Rule:
-        return lambda gradient: self.rate * gradient
+    def rule(self, x: Array) -> Rule:
+        def move(gradient: Array, share: float) -> None:
+            np.subtract(x, share * self.rate * gradient, out=x)
+
+        return move
 
     def batches(self, objective: Objective, x: Array, gradient: Array, rng: np.random.Generator) -> Iterator[float]:
         assert isinstance(objective, LayerObjective)
