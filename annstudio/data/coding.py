@@ -42,19 +42,23 @@ class NumberCode:
     @classmethod
     def fit(cls, name: str, column: Array, scaling: str, fill: str, reach: tuple[float, float]) -> "NumberCode":
         values = _days(column) if is_date(column) else column
-        empty = np.isnan(values)
-        values = values[~empty] if empty.any() else values
+        # A blank makes the least value NaN.
+        if np.isnan(least := values.min(initial=np.inf)):
+            values = values[~np.isnan(values)]
+            least = values.min(initial=np.inf)
         if not values.size:
             return cls(name, 0, 0, 0, 0, 0)
-        low, high = float(values.min()), float(values.max())
+        low, high = float(least), float(values.max())
         # Halves first, and statistics on the unit scale, so that huge and tiny values neither overflow nor vanish.
         middle, half = low / 2 + high / 2, high / 2 - low / 2
-        unit = (values - middle) / (half or 1)
-        mean = middle + half * float(unit.mean())
+        mean = deviation = 0.0
+        if scaling == "standard" or fill == "mean":
+            unit = (values - middle) / (half or 1)
+            mean, deviation = middle + half * float(unit.mean()), half * float(unit.std(ddof=1)) if half else 0.0
         if scaling == "none":
             centre, spread = 0.0, 1.0
         elif scaling == "standard":
-            centre, spread = mean, half * float(unit.std(ddof=1)) if half else 0.0
+            centre, spread = mean, deviation
         else:
             spread = half / ((reach[1] - reach[0]) / 2)
             centre = middle - spread * (reach[0] + reach[1]) / 2
@@ -87,7 +91,8 @@ class NumberCode:
     @np.errstate(over="ignore")
     def code(self, values: Array, out: Array) -> None:
         np.subtract(values, self.centre, out=out[:, 0])
-        out[~np.isfinite(values)] = self.fill - self.centre
+        if not (known := np.isfinite(values)).all():
+            out[~known] = self.fill - self.centre
         out /= self.spread or np.inf
 
     def decode(self, coded: Array) -> Array:
@@ -275,6 +280,6 @@ def _days(dates: Array) -> Array:
 
 
 def _median(values: Array) -> float:
-    lower, upper = (len(values) - 1) // 2, len(values) // 2
-    middle = np.partition(values, (lower, upper))
-    return float(middle[lower] / 2 + middle[upper] / 2)
+    # numpy has vector code for partitioning at one place, but not at two.
+    halves = np.partition(values, upper := len(values) // 2)
+    return float((halves[upper] if len(values) % 2 else halves[:upper].max()) / 2 + halves[upper] / 2)

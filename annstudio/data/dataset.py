@@ -74,7 +74,8 @@ class Part(Samples):
     @classmethod
     def of(cls, table: Table, rows: Indices, inputs: Coding, targets: Coding) -> "Part":
         answers = targets.read(table)
-        x, t = inputs.code(inputs.read(table), rows), targets.code(answers, rows)
+        own = _picker(rows)
+        x, t = inputs.code(inputs.read(table), own), targets.code(answers, own if answers else rows)
         return cls(x, t, table, rows, [column[rows] for column in answers])
 
     def take(self, rows: Array) -> "Part":
@@ -194,16 +195,23 @@ def fitted_alike(dataset: Dataset, fill: str) -> bool:
     return True
 
 
+def _picker(rows: Indices) -> Indices | slice:
+    """A slice where the rows follow each other, which spares a copy of every column."""
+    return slice(rows[0], rows[-1] + 1) if len(rows) and (np.diff(rows) == 1).all() else rows
+
+
 def _prints(part: Part, inputs: int | None = None) -> Array:
     return mixed([*part.t.T, *part.x.T[:inputs]], np.arange(len(part.rows)))
 
 
 def _fit_codings(table: Table, rows: Indices, setup: Setup, roles: Roles, plan: Plan) -> tuple[Coding, Coding]:
+    own = _picker(rows)
+
     def fitted(name: str, classified: bool, reach: tuple[float, float]) -> NumberCode | CategoryCode:
         checkpoint()
         if classified or is_text(table[name]):
             return CategoryCode.fit(table, name, rows)
-        code = NumberCode.fit(name, table[name][rows], setup.scaling or plan.scaling, setup.fill, reach)
+        code = NumberCode.fit(name, table[name][own], setup.scaling or plan.scaling, setup.fill, reach)
         marks = (parse_number(mark) for mark in table.blanked.get(name, ()))
         return replace(code, missing=tuple(mark for mark in marks if mark is not None and not np.isnan(mark)))
 
@@ -233,8 +241,9 @@ def _coded(part: str, table: Table, rows: Indices, inputs: Coding, targets: Codi
                 )
             )
             rows = rows[~lost]
+    own = _picker(rows)
     if filled := [
-        code.name for code, read in zip(inputs.codes, values, strict=True) if (~np.isfinite(read))[rows].any()
+        code.name for code, read in zip(inputs.codes, values, strict=True) if not np.isfinite(read)[own].all()
     ]:
         notes.append(
             msg("{part} rows: blank or unknown cells were filled in for {names}.", part=PART_NAMES[part], names=filled)
