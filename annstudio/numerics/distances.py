@@ -1,17 +1,23 @@
 """Distances between rows and centres, as one matrix product, and the k-means that builds on them."""
 
+import math
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
 from annstudio.numerics.blocks import row_blocks
 
 _TILE_CENTRES = 256
-_LEAST_POWER = -600.0
-_UNDERFLOWING = 1e-200
+_LEAST_POWER = -900.0
+_WORTH_SINGLE_PRECISION = 2e7
+"""Pairs of a row and a centre. Fewer take no time to speak of in double precision."""
+_DEEPEST_IN_SINGLE = 1000
+"""While no exponent can be larger, single precision gives each weight about five digits."""
 
 
 class Centres:
@@ -28,31 +34,60 @@ class Centres:
         squares = self._extended(x) @ self._terms
         return np.maximum(squares, 0, out=squares)
 
+    def bells(self, x: Array, sharpness: Array | float) -> Array:
+        """exp(−(sharpness · distance)²), rows x centres."""
+        answers, terms = np.empty((len(x), self._terms.shape[1])), self._terms * -np.square(sharpness)
+        extended, zeros = self._extended(x), np.zeros(answers.shape[1])
+        for rows in row_blocks(*answers.shape):
+            net = np.matmul(extended[rows], terms, out=answers[rows])
+            np.exp(np.minimum(net, zeros, out=net), out=net)
+        return answers
+
     def weighted_means(self, x: Array, values: Array, lift: Array | float) -> Array:
         """For each row, the mean of `values` (centres x columns) under the weights exp(lift − ‖p − c‖²)."""
         terms = -self._terms
-        terms[-2] += lift
+        terms[-2] += lift - np.max(lift)
+        # Powers of two are quicker than those of e.
+        terms *= math.log2(math.e)
         values = np.column_stack([values, np.ones(len(values))])
-        sums = np.zeros((len(x), values.shape[1]))
+        many, reach = len(x) * len(values) >= _WORTH_SINGLE_PRECISION, float(-terms[-2].min())
+        many = many and abs(values).max() < 1e15
+        means, tiles = np.empty((len(x), values.shape[1] - 1)), cache(partial(_tiles, terms, values))
         for block in row_blocks(len(x), _TILE_CENTRES):
-            rows, own = self._extended(x[block]), sums[block]
-            # exp is several times slower where it underflows.
-            underflows = 2 * rows[:, -1].max() + 2 * self._terms[-2].max() > -_LEAST_POWER
-            for first in range(0, len(values), _TILE_CENTRES):
-                tile = slice(first, first + _TILE_CENTRES)
-                net = rows @ terms[:, tile]
-                if underflows:
-                    np.maximum(net, _LEAST_POWER, out=net)
-                own += np.exp(net, out=net) @ values[tile]
+            rows = self._extended(x[block])
+            deepest = 2 * (math.log2(math.e) * rows[:, -1].max() + reach)
+            single = many and deepest < _DEEPEST_IN_SINGLE
+            precision, least = (np.float32, -100.0) if single else (np.float64, _LEAST_POWER)
+            sums = _tiled_sums(rows.astype(precision), tiles(precision), least if deepest > -least else None)
             # Far from every centre all weights vanish, so there they are measured against the largest.
-            if (far := ~((own[:, -1] > _UNDERFLOWING) & (own[:, -1] < np.inf))).any():
+            if (far := ~((sums[:, -1] > 2 ** (0.6 * least)) & (sums[:, -1] < np.inf))).any():
                 net = rows[far, :-1] @ terms[:-1]
-                own[far] = np.exp(np.maximum(net - net.max(axis=1, keepdims=True), _LEAST_POWER)) @ values
-        return sums[:, :-1] / sums[:, -1:]
+                sums[far] = np.exp2(np.maximum(net - net.max(axis=1, keepdims=True), _LEAST_POWER)) @ values
+            means[block] = sums[:, :-1] / sums[:, -1:]
+        return means
 
     def _extended(self, x: Array) -> Array:
         rows = x - self._origin
         return np.column_stack([rows, np.ones(len(rows)), np.einsum("ij,ij->i", rows, rows)])
+
+
+def _tiles(terms: Array, values: Array, precision: DTypeLike) -> list[tuple[Array, Array]]:
+    cuts = range(_TILE_CENTRES, len(values), _TILE_CENTRES)
+    pairs = zip(np.split(terms.T, cuts), np.split(values, cuts), strict=True)
+    return [(own.astype(precision, "C"), wanted.T.astype(precision, "C")) for own, wanted in pairs]
+
+
+def _tiled_sums(rows: Array, tiles: list[tuple[Array, Array]], least: float | None) -> Array:
+    """Σ 2^(row · terms) · values. Powers are raised to `least`, since they are several times slower to underflow."""
+    columns, sums = np.ascontiguousarray(rows.T), np.zeros((len(tiles[0][1]), len(rows)))
+    room = np.empty((len(tiles[0][0]), len(rows)), rows.dtype)
+    floor = None if least is None else np.full_like(room, least)
+    for terms, values in tiles:
+        net = np.matmul(terms, columns, out=room[: len(terms)])
+        if floor is not None:
+            np.maximum(net, floor[: len(terms)], out=net)
+        sums += values @ np.exp2(net, out=net)
+    return sums.T
 
 
 def nearest(x: Array, centres: Array) -> tuple[Indices, Array]:

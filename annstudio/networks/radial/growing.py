@@ -1,5 +1,6 @@
 """MATLAB's newrb: an RBF network grown one unit at a time by orthogonal least squares."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
@@ -23,9 +24,52 @@ _MOST_AUTOMATIC = 400
 _MOST_TOWARDS_GOAL = 2000
 _DEPENDENT = 1e-13
 """A response with no more than this share of its squared length left over adds only rounding noise."""
+_WORTH_SINGLE_PRECISION = 1_000_000
+_RESOLVED_IN_SINGLE = 1e-4
 _FOLDS = 5
 _FOLD_RESPONSES = 4_000_000
 _AS_GOOD = 1.01
+
+
+class _Ranking:
+    """What is left of each candidate's φ once the chosen responses are projected out: its φᵀφ, and its φᵀt / |t|.
+
+    Reading every φ once per unit is most of the work. On long tables they are read in single precision, which only
+    ranks the candidates, until so little of the best one is left that rounding could have put it first.
+    """
+
+    def __init__(self, responses: Array, t: Array, most: int, ridge: float) -> None:
+        self._responses, self._t = responses, t / np.maximum(np.linalg.norm(t, axis=0), 1e-50)
+        self._read = responses.astype(np.float32) if responses.size > _WORTH_SINGLE_PRECISION else responses
+        self._whole = np.einsum("ij,ij->i", responses, responses) + ridge
+        self._floor = _DEPENDENT * self._whole
+        self._lengths, self._overlap = self._whole.copy(), self._t.T @ responses.T
+        self.shares = np.empty((most, len(responses)))
+        """How much of each φ lies along each vector of the basis."""
+        self.chosen: list[int] = []
+
+    def best(self, basis: Array) -> int | None:
+        lengths = np.where(self._lengths > self._floor, self._lengths, np.inf)
+        scores = np.square(np.square(self._overlap) / lengths).sum(axis=0)
+        # The first on ties, which rounding must not break.
+        best = int((scores >= scores.max() * (1 - 1e-9)).argmax())
+        useful = scores[best] >= 1e-50
+        if self._read is self._responses or (useful and lengths[best] > _RESOLVED_IN_SINGLE * self._whole[best]):
+            return best if useful else None
+        self._read, own = self._responses, basis[:, : len(self._t)]
+        shares = np.matmul(own, self._read.T, out=self.shares[: len(own)])
+        self._lengths = self._whole - np.einsum("ij,ij->j", shares, shares)
+        self._lengths[self.chosen] = 0
+        self._overlap = self._t.T @ self._read.T - (own @ self._t).T @ shares
+        return self.best(basis)
+
+    def take(self, best: int, direction: Array) -> None:
+        along = self.shares[len(self.chosen)]
+        along[:] = self._read @ direction.astype(self._read.dtype)
+        self._overlap -= (direction @ self._t)[:, None] * along
+        self._lengths -= np.square(along)
+        self._lengths[best] = 0
+        self.chosen.append(best)
 
 
 def grown(responses: Array, t: Array, most: int, ridge: float) -> Iterator[tuple[list[int], Array, Array, float]]:
@@ -35,38 +79,34 @@ def grown(responses: Array, t: Array, most: int, ridge: float) -> Iterator[tuple
     target's score is (φᵀt)² / (φᵀφ · tᵀt). A ridge gives every φ one more row of its own, which holds √λ.
     """
     rows, most = len(t), min(most, len(responses))
-    basis, inverse = np.zeros((most, rows + most)), np.zeros((most, most))
+    basis, inverse = np.zeros((most, rows + (most if ridge else 0))), np.zeros((most, most))
     # The bias takes no part in the choice, so its column of ones is fitted like one more target.
-    left = np.vstack([np.column_stack([t, np.ones(rows)]), np.zeros((most, t.shape[1] + 1))])
-    solution = np.zeros((most, left.shape[1]))
-    lengths = np.einsum("ij,ij->i", responses, responses) + ridge
-    floor, overlap = _DEPENDENT * lengths, responses @ t
-    sizes = np.maximum(np.square(t).sum(axis=0), 1e-100)
-    chosen: list[int] = []
+    left = np.zeros((t.shape[1] + 1, basis.shape[1]))
+    left[:-1, :rows], left[-1, :rows] = t.T, 1
+    solution, ones, ranking = np.zeros((len(left), most)), left[-1], _Ranking(responses, t, most, ridge)
     for unit in range(most):
-        scores = np.square(np.square(overlap) / sizes / np.where(lengths > floor, lengths, np.inf)[:, None]).sum(axis=1)
-        if scores.max() < 1e-50:
+        if (best := ranking.best(basis[:unit])) is None:
             return
-        # The first on ties, which rounding must not break.
-        chosen.append(best := int(np.argmax(scores >= scores.max() * (1 - 1e-9))))
-        new, mix = basis[unit], np.zeros(unit)
-        new[:rows], new[rows + unit] = responses[best], np.sqrt(ridge)
-        for _ in range(2):
-            mix += (shared := basis[:unit] @ new)
-            new -= shared @ basis[:unit]
-        new /= (length := np.linalg.norm(new))
-        inverse[: unit + 1, unit] = np.append(-inverse[:unit, :unit] @ mix, 1) / length
-        gained, along = new @ left, responses @ new[:rows]
-        left -= np.outer(new, gained)
-        solution += np.outer(inverse[:, unit], gained)
-        overlap -= np.outer(along, gained[:-1])
-        lengths -= np.square(along)
-        lengths[best] = 0
+        new, mix = basis[unit], ranking.shares[:unit, best].copy()
+        new[:rows] = responses[best]
+        if ridge:
+            new[rows + unit] = math.sqrt(ridge)
+        new -= mix @ basis[:unit]
+        # A second pass takes out what rounding left of the others.
+        mix += (shared := basis[:unit] @ new)
+        new -= shared @ basis[:unit]
+        new /= (size := math.sqrt(new @ new))
+        inverse[unit, :unit], inverse[unit, unit] = mix @ inverse[:unit, :unit] / -size, 1 / size
+        ranking.take(best, new[:rows])
+        gained = (left @ new)[:, None]
+        left -= gained * new
+        solution += gained * inverse[unit]
 
-        ones = left[:, -1]
-        bias = ones @ left[:, :-1] / (ones @ ones) if ones @ ones > _DEPENDENT * rows else np.zeros(t.shape[1])
-        w = solution[: unit + 1, :-1] - np.outer(solution[: unit + 1, -1], bias)
-        yield chosen, w.T, bias, float(np.mean(np.square(left[:rows, :-1] - np.outer(ones[:rows], bias))))
+        *shared_with_ones, ones_left = left @ ones
+        bias = np.divide(shared_with_ones, ones_left if ones_left > _DEPENDENT * rows else np.inf)[:, None]
+        misses = left[:-1, :rows] - bias * ones[:rows]
+        w = solution[:-1, : unit + 1] - bias * solution[-1, : unit + 1]
+        yield ranking.chosen, w, bias[:, 0], float(np.vdot(misses, misses)) / misses.size
 
 
 def _candidates(x: Array, units: int) -> Array:
@@ -124,7 +164,7 @@ class Grow(Design):
     def check(self, problem: Problem) -> list[Message]:
         units = min(self.units or 1, problem.rows)
         rows = min(problem.rows, max(PLACING_ROWS, 3 * units))
-        numbers = rows * (min(2 * units, rows) + units) + 3 * units**2
+        numbers = rows * (min(3 * units, 2 * rows) + units) + 5 * units**2
         require_memory(numbers, msg("Growing {n} units", n=units), msg("Use fewer units."))
         return []
 

@@ -6,7 +6,7 @@ from annstudio.core.arrays import Array, Weights
 from annstudio.data.dataset import Samples
 from annstudio.networks.radial.spread import HALF_HEIGHT
 from annstudio.numerics.blocks import row_blocks
-from annstudio.numerics.stages import Distance
+from annstudio.numerics.distances import Centres
 
 _RESOLVED = 1e-14
 """An eigenvalue below this share of the largest is rounding noise."""
@@ -15,10 +15,7 @@ _BLOCK_NUMBERS = 2**19
 
 def bells(x: Array, centres: Array, spreads: Array | float) -> Array:
     """Each unit's answer to each row, rows x units."""
-    near, answers = Distance(centres, HALF_HEIGHT / spreads), np.empty((len(x), len(centres)))
-    for rows in row_blocks(len(x), len(centres)):
-        np.exp(near(x[rows]), out=answers[rows])
-    return answers
+    return Centres(centres).bells(x, HALF_HEIGHT / spreads)
 
 
 def fitted(samples: Samples, centres: Array, spreads: Array, ridge: float) -> Weights:

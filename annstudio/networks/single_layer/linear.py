@@ -14,7 +14,8 @@ from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, Trained, epochs_setting, goal_setting
 from annstudio.networks.single_layer.row_order import BY_HAND, one_pass, order_setting
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.blocks import row_major
+from annstudio.numerics.compiled import compiled, prefetch
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.linear_algebra import least_squares
 from annstudio.numerics.stages import Affine, Stage
@@ -24,19 +25,27 @@ from annstudio.numerics.stages import Affine, Stage
 def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float, normalised: bool) -> None:
     """For each row: e = t − (W p + b), W += lr·e pᵀ, b += lr·e. Normalised, lr is divided by 1 + |p|²."""
     units, inputs = w.shape
-    for row in order:
-        power = 1.0
-        for i in range(inputs if normalised else 0):
-            power += x[row, i] * x[row, i]
-        lr = rate / power
+    for at, row in enumerate(order):
+        # Shuffled rows lie all over memory, and waiting for one takes longer than learning it.
+        coming = order[min(at + 16, len(order) - 1)]
+        prefetch(t, coming, 0)
+        prefetch(x, coming, 0)
+        prefetch(x, coming, inputs // 2)
+        prefetch(x, coming, inputs - 1)
+        p, lr = x[row], rate
+        if normalised:
+            power = 1.0
+            for i in range(inputs):
+                power += p[i] * p[i]
+            lr /= power
         for unit in range(units):
-            output = b[unit]
+            weighted = 0.0
             for i in range(inputs):
-                output += w[unit, i] * x[row, i]
-            step = lr * (t[row, unit] - output)
-            for i in range(inputs):
-                w[unit, i] += step * x[row, i]
+                weighted += w[unit, i] * p[i]
+            step = lr * (t[row, unit] - b[unit] - weighted)
             b[unit] += step
+            for i in range(inputs):
+                w[unit, i] += step * p[i]
 
 
 def largest_batch_rate(x: Array) -> float:
@@ -126,9 +135,11 @@ class Linear(Network):
         w, b, trainer = weights["W"], weights["b"], self.trainer
         x, t = problem.train.x, problem.train.t
         if isinstance(trainer, Lms):
-            x, t = np.ascontiguousarray(x), np.ascontiguousarray(t)
+            x, t = row_major(x), row_major(t)
         while True:
-            errors = t - (x @ w.T + b)
+            errors = x @ w.T
+            errors += b
+            np.subtract(t, errors, out=errors)
             mse = float(np.vdot(errors, errors)) / errors.size
             yield Step(mse, mse)
             if isinstance(trainer, Direct):

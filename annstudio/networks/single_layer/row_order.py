@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from annstudio.core.arrays import Indices
+from annstudio.core.arrays import Array, Indices
 from annstudio.core.settings import setting
 from annstudio.core.text import msg
 from annstudio.numerics.blocks import row_blocks
-from annstudio.numerics.compiled import CHUNK_NUMBERS
+from annstudio.numerics.compiled import CHUNK_NUMBERS, compiled
 
 BY_HAND = 30
 """Smaller tables keep their order by default, so that a run can be checked on paper."""
+_LONG = 20_000
+"""From here on it matters that numpy's shuffle takes nearly as long as a pass of the LMS rule."""
 
 
 def order_setting() -> Any:
@@ -25,7 +27,20 @@ def order_setting() -> Any:
     )
 
 
+@compiled
+def _dealt(draws: Array) -> Indices:
+    """Fisher and Yates' shuffle, by draws from [0, 1)."""
+    order = np.empty(len(draws), np.intp)
+    for row in range(len(draws)):
+        place = int(draws[row] * (row + 1))
+        order[row] = order[place]
+        order[place] = row
+    return order
+
+
 def row_order(rows: int, shuffled: bool, rng: np.random.Generator) -> Indices:
+    if shuffled and rows >= _LONG:
+        return _dealt(rng.random(rows))
     return rng.permutation(rows) if shuffled else np.arange(rows)
 
 
