@@ -70,6 +70,8 @@ def _from_objects(name: str, cells: list[Any]) -> Array:
     kinds = set(map(type, cells))
     if kinds <= {int, float, bool, type(None)}:
         return np.array(cells, dtype=float)
+    if kinds == {str} and not _NUMBER.fullmatch(next(filter(None, map(str.strip, cells)), "0")):
+        return np.array(list(map(str.strip, cells)), object)
     if any(issubclass(kind, list | tuple | dict | set | np.ndarray | complex) for kind in kinds):
         raise _not_a_column(name)
     cells = [cell.strip() or None if isinstance(cell, str) else _plain(cell) for cell in cells]
