@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -66,6 +66,11 @@ def without_columns(table: Table, names: Collection[str]) -> Table:
         raise DataError(msg("That would leave no columns."))
     blanked = {name: marks for name, marks in table.blanked.items() if name not in dropped}
     return _revised(table, {name: column for name, column in table.items() if name not in dropped}, blanked)
+
+
+def identity(column: Array) -> Hashable:
+    """Equal for columns that are the very same cells in memory, as those that a change has left alone are."""
+    return column.__array_interface__["data"][0], column.shape, column.strides, column.dtype
 
 
 def _revised(table: Table, columns: Mapping[str, Array], blanked: Mapping[str, Mapping[str, Indices]]) -> Table:

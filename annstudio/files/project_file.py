@@ -3,8 +3,9 @@
 A run keeps its own split, coding and weights, so it reopens to the same numbers however rows are drawn by then.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from annstudio.analysis.standings import Standings
 from annstudio.core.steps import Stop
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
+from annstudio.data.coding import Coding
 from annstudio.data.dataset import Part
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
@@ -140,7 +142,8 @@ def _result_content(result: Result, pool: TablePool) -> dict[str, Any]:
 
 def _project_from(content: dict[str, Any]) -> Project:
     tables = tables_from(content)
-    runs = [_entry_from(entry, tables) for entry in content["runs"]]
+    coded = cache(_part)
+    runs = [_entry_from(entry, tables, coded) for entry in content["runs"]]
     shown = None if content["shown"] is None else range(len(runs))[content["shown"]]
     study = content["study"] and _study_from(content["study"], tables)
     return Project(**_choices_from(content, tables), runs=runs, shown=shown, study=study or None)
@@ -176,26 +179,33 @@ def _names(stored: Sequence[str], table: Table | None) -> tuple[str, ...]:
     return tuple(table.require(name) for name in stored)
 
 
-def _entry_from(content: dict[str, Any], tables: list[Table]) -> Entry:
+def _entry_from(content: dict[str, Any], tables: list[Table], coded: Callable[..., Part]) -> Entry:
     entry = Entry(int(content["number"]), **_choices_from(content, tables))
     for name in ("error", "origin", "watch"):
         setattr(entry, name, content[name] and messages_from([content[name]])[0])
     entry.model = content["model"] and model_from(content["model"])
     if content["result"]:
         assert entry.model
-        entry.result = _result_from(content["result"], entry, entry.model, tables)
+        entry.result = _result_from(content["result"], entry, entry.model, tables, coded)
         entry.model = entry.result.model
         # Scored now, so that a run whose parts do not fit together is refused with its file.
         assert entry.result.verdict
     return entry
 
 
-def _result_from(content: dict[str, Any], entry: Entry, model: Model, tables: list[Table]) -> Result:
+def _part(table: Table, rows: bytes, inputs: Coding, targets: Coding) -> Part:
+    """The rows come as bytes, so that runs with the same split and coding are seen to need only one copy."""
+    return Part.of(table, np.frombuffer(rows, np.intp).copy(), inputs, targets)
+
+
+def _result_from(
+    content: dict[str, Any], entry: Entry, model: Model, tables: list[Table], coded: Callable[..., Part]
+) -> Result:
     parts = {}
     for name in filter(content["parts"].get, PART_NAMES):
         table = tables[content["parts"][name]["table"]]
         rows = rows_from(content["parts"][name]["rows"], table.rows)
-        parts[name] = Part.of(table, rows, model.inputs, model.targets)
+        parts[name] = coded(table, rows.tobytes(), model.inputs, model.targets)
     stored = content["roles"]
     label = stored["label"] and _names([stored["label"]], entry.table)[0]
     roles = Roles(_names(stored["inputs"], entry.table), _names(stored["targets"], entry.table), label)

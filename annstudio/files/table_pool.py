@@ -7,6 +7,7 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, is_text, texts
+from annstudio.data.editing import identity
 from annstudio.files.archive import messages_from
 
 
@@ -28,8 +29,7 @@ class TablePool:
 
     def _column_number(self, column: Array) -> int:
         checkpoint()
-        memory = (column.__array_interface__["data"], column.shape, column.strides, column.dtype)
-        if memory not in self._columns:
+        if (memory := identity(column)) not in self._columns:
             self._columns[memory] = len(self._columns)
             self.content["columns"].append(_text_content(column) if is_text(column) else column)
         return self._columns[memory]

@@ -25,6 +25,7 @@ from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome, Run, Watch
+from annstudio.training.shared_datasets import SharedDatasets
 from annstudio.training.tasks import handler_of
 
 Start = Model | Mapping[str, Any] | None
@@ -37,12 +38,14 @@ _SAMPLE_ROWS = 2000
 class Experiment:
     """Making one raises an AnnError for anything that can be known to fail before training."""
 
-    def __init__(self, network: Network, table: Table, setup: Setup, start: Start = None) -> None:
+    def __init__(
+        self, network: Network, table: Table, setup: Setup, start: Start = None, shared: SharedDatasets | None = None
+    ) -> None:
         self.network, self.table, self.setup = network, table, setup
         self._previous = start if isinstance(start, Model) else None
         self._weights = _starting_weights(network, start)
         self._split = _split_of(setup, self._previous)
-        self.dataset = self._prepare()
+        self.dataset = self._prepare(shared or SharedDatasets())
         self.cautions = list(network.check(self.dataset.problem))
         drawn = "test" in self.dataset.parts and setup.test_rows is None
         if (
@@ -76,7 +79,7 @@ class Experiment:
     def result(self, outcome: Outcome) -> Result:
         return Result(self.network, self.dataset, outcome, self.cautions, self._split)
 
-    def _prepare(self) -> Dataset:
+    def _prepare(self, shared: SharedDatasets) -> Dataset:
         handler, setup, model = handler_of(self.network), self.setup, self._previous
         if model:
             inputs, targets = tuple(model.inputs.columns_in(self.table)), tuple(model.targets.columns_in(self.table))
@@ -95,7 +98,10 @@ class Experiment:
             # Only the size is judged here. Any other objection waits for the real rows.
             with suppress(DataError, SettingError):
                 self.network.check(outline(self.table, setup, roles, plan))
-        return handler.dataset(self.network, self.table, setup, roles, plan)
+        # A series is cut by its network's own settings, such as the horizon.
+        view = handler.view(self.network) if handler.by_row else self.network
+        given = (self.table, setup, roles, plan)
+        return shared.get(view, *given, lambda: handler.dataset(self.network, *given))
 
 
 def _split_of(setup: Setup, previous: Model | None) -> dict[str, str]:

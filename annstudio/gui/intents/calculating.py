@@ -19,6 +19,7 @@ from annstudio.training.arithmetic.calculation import Calculation
 from annstudio.training.arithmetic.method import WeightTable
 from annstudio.training.experiment import Start
 from annstudio.training.model import Model
+from annstudio.training.shared_datasets import SharedDatasets
 
 Change = Callable[[Calculation], Calculation]
 
@@ -38,21 +39,21 @@ class _Subject:
             other is not None and self.table is other.table and replace(self, table=None) == replace(other, table=None)
         )
 
-    def calculation(self, start: Start) -> Calculation:
+    def calculation(self, start: Start, shared: SharedDatasets | None) -> Calculation:
         assert self.table is not None
         if self.run and self.run.model and not self.run.result:
             return on_table(self.run.model, self.table)
         if self.run and self.run.result and not self.from_start:
             return after_training(self.run.result)
-        return before_training(self.network, self.table, self.setup, self.run.start if self.run else start)
+        return before_training(self.network, self.table, self.setup, self.run.start if self.run else start, shared)
 
 
 class Calculating(QObject):
     changed = Signal()
 
-    def __init__(self, state: State, running: Running) -> None:
+    def __init__(self, state: State, running: Running, datasets: SharedDatasets | None = None) -> None:
         super().__init__(state)
-        self._state, self._running = state, running
+        self._state, self._running, self._datasets = state, running, datasets
         self.calculation: Calculation | None = None
         self.step = 0
         self.obstacle = _NO_TABLE
@@ -146,7 +147,7 @@ class Calculating(QObject):
         latest, pinned = self._latest, first is not None and run is None
 
         def work() -> Calculation:
-            fresh = subject.calculation(start)
+            fresh = subject.calculation(start, self._datasets)
             return _worked(fresh.following(latest, pinned) if latest else fresh)
 
         if not latest or latest.asked.key != state.network.key:

@@ -1,5 +1,7 @@
 """Choosing the table, the network and its settings."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QObject
 
 from annstudio.core.errors import AnnError
@@ -7,6 +9,7 @@ from annstudio.core.figures import Options
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
 from annstudio.core.text import Message
+from annstudio.data.editing import identity
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.data.summary import Summary, summarise
@@ -15,6 +18,7 @@ from annstudio.gui.threads import Lane
 from annstudio.networks import kind_of
 from annstudio.networks.base import Network
 from annstudio.training.experiment import Experiment
+from annstudio.training.shared_datasets import SharedDatasets
 from annstudio.training.suitability import objections
 from annstudio.training.tasks import handler_of
 
@@ -23,7 +27,10 @@ class Preparing(QObject):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._state = state
+        self._summarised_table: Table | None = None
         self._remembered: dict[str, Network] = {}
+        self.datasets = SharedDatasets()
+        """What the check has prepared is what a run then trains on."""
         self._checking, self._objecting, self._summarising = Lane(self), Lane(self), Lane(self)
 
     def use(self, table: Table | None, setup: Setup, network: Network | None = None, edited: bool = False) -> None:
@@ -44,7 +51,8 @@ class Preparing(QObject):
         state.table, state.setup, state.network = table, setup, network or state.network
         state.mistyped.clear()
         if fresh:
-            self._summarising.start(lambda: _summaries(table), self._summarised, state.report)
+            known = _still_true(state.summaries, self._summarised_table, table)
+            self._summarising.start(lambda: _summaries(table, known), self._summarised, state.report)
             state.table_changed.emit()
         self._changed(data=True)
 
@@ -80,9 +88,10 @@ class Preparing(QObject):
         if (table := state.table) is None:
             self._checking.cancel()
             self._objecting.cancel()
+            self.datasets.let_go()
             return
         network, setup = state.network, state.setup
-        self._checking.start(lambda: _check(network, table, setup), self._checked, state.report)
+        self._checking.start(lambda: _check(network, table, setup, self.datasets), self._checked, state.report)
         if data:
             self._objecting.start(lambda: objections(table, setup), self._objected, state.report)
 
@@ -95,25 +104,32 @@ class Preparing(QObject):
         self._state.checked.emit()
 
     def _summarised(self, summaries: dict[str, Summary]) -> None:
-        self._state.summaries = summaries
+        self._state.summaries, self._summarised_table = summaries, self._state.table
         self._state.checked.emit()
 
 
-def _summaries(table: Table | None) -> dict[str, Summary]:
+def _still_true(summaries: Mapping[str, Summary], old: Table | None, new: Table | None) -> dict[str, Summary]:
+    """Those of the columns that an edit has left alone."""
+    if old is None or new is None:
+        return {}
+    return {name: own for name, own in summaries.items() if name in new and identity(old[name]) == identity(new[name])}
+
+
+def _summaries(table: Table | None, known: Mapping[str, Summary]) -> dict[str, Summary]:
     found: dict[str, Summary] = {}
     if table is None:
         return found
     for name in table:
         checkpoint()
-        found[name] = summarise(table, name)
+        found[name] = known.get(name) or summarise(table, name)
     return found
 
 
-def _check(network: Network, table: Table, setup: Setup) -> Check:
+def _check(network: Network, table: Table, setup: Setup, shared: SharedDatasets) -> Check:
     roles = Roles(())
     try:
         roles = handler_of(network).roles(network, table, setup)
-        experiment = Experiment(network, table, setup)
+        experiment = Experiment(network, table, setup, shared=shared)
     except AnnError as error:
         return Check(roles, notes=roles.notes, error=error.message)
     rows = {name: len(part.rows) for name, part in experiment.dataset.parts.items()}

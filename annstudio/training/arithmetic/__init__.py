@@ -33,6 +33,7 @@ from annstudio.training.experiment import Experiment, Start
 from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
+from annstudio.training.shared_datasets import SharedDatasets
 
 METHODS: dict[type[Network], type[Method[Any]]] = {
     Perceptron: PerceptronMethod,
@@ -76,12 +77,14 @@ def by_hand(
     return calculation.at(calculation.row if row is None else row).with_weights(weights or {}).at_rate(rate)
 
 
-def before_training(network: Network, table: Table, setup: Setup, start: Start = None) -> Calculation:
+def before_training(
+    network: Network, table: Table, setup: Setup, start: Start = None, shared: SharedDatasets | None = None
+) -> Calculation:
     """With the weights that a run would start from, or else with those that are designed in one go."""
     method = _method_of(network)
     if method.starts_designed(network):
-        return after_training(Experiment(network, table, setup, start).train())
-    experiment = Experiment(method.continuing(network, None), table, setup, start)
+        return after_training(Experiment(network, table, setup, start, shared).train())
+    experiment = Experiment(method.continuing(network, None), table, setup, start, shared)
     run, data = experiment.run(), experiment.dataset
     with suppress(_Begun):
         run.train(_halt)
