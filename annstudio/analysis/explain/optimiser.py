@@ -1,11 +1,13 @@
 """The search for the best inputs: differential evolution over the training ranges, then a local polish."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
+from annstudio.analysis.explain.variants import Rows, Variants
 from annstudio.analysis.explain.what_if import coded, point_with
-from annstudio.core.arrays import Array, thinned
+from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.errors import SettingError
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
@@ -14,9 +16,16 @@ from annstudio.data.coding import CategoryCode, Code, Coding
 POPULATION = 100
 _GENERATIONS = 200
 _NUDGE = 1e-8
+_STEPS = 9
 
-Cost = Callable[[Array], Array]
-"""For each row of places in a Space."""
+
+class Candidates(NamedTuple):
+    x: Rows
+    strangeness: Array
+    """From 0 for the typical inputs to 1."""
+
+
+Cost = Callable[[Candidates], Array]
 
 
 class Space:
@@ -55,16 +64,29 @@ class Space:
             self._inputs.codes[at].code(column, x[:, self._inputs.heads[at].units])
         return x
 
-    def strangeness(self, places: Array) -> Array:
-        """From 0 for the typical inputs to 1."""
-        return np.minimum(np.square(places - self.typical), 1).mean(axis=1)
+    def at(self, places: Array) -> Candidates:
+        return Candidates(self.coded(places), _strangeness(places - self.typical).mean(axis=1))
 
-    def along(self, places: Array, at: int) -> Array:
-        """Copies of one candidate, with one input going through its range."""
-        line = np.linspace(0, self.top[at], int(self.top[at]) + 1 if self.stepped[at] else 9)
-        copies = np.tile(places, (len(line), 1))
-        copies[:, at] = line
-        return copies
+    def around(self, places: Array, which: Indices, moved: Array) -> Candidates:
+        """Copies of one candidate, each with one number moved to another place."""
+        units, (centres, spreads) = self._units[which], self._inputs.scaling
+        values = (self._low[which] * (1 - moved) + self._high[which] * moved - centres[units]) / spreads[units]
+        own = _strangeness(places - self.typical)
+        strangeness = own.mean() + (_strangeness(moved - self.typical[which]) - own[which]) / len(own)
+        return Candidates(Variants(self.coded(places[None]), units[:, None], values[:, None, None]), strangeness)
+
+    def swings(self, places: Array, answer: Callable[[Rows], Array]) -> Array:
+        """How far the answer moves as each input of one candidate goes through its range."""
+        swings, smooth = np.zeros(len(places)), np.flatnonzero(~self.stepped)
+        if smooth.size:
+            lines = self.around(places, np.repeat(smooth, _STEPS), np.tile(np.linspace(0, 1, _STEPS), len(smooth)))
+            swings[smooth] = np.ptp(answer(lines.x).reshape(-1, _STEPS), axis=1)
+        for at in np.flatnonzero(self.stepped):
+            checkpoint()
+            copies = np.tile(places, (int(self.top[at]) + 1, 1))
+            copies[:, at] = np.arange(len(copies))
+            swings[at] = np.ptp(answer(self.coded(copies)))
+        return swings
 
     def _places(self, values: Array) -> Array:
         places = ((values - self._low) / (self._high - self._low) * self.top).clip(0, self.top)
@@ -81,7 +103,7 @@ def evolved(space: Space, cost: Cost, rows: Array | None) -> Array:
 
     def of_columns(columns: Array) -> Array:
         checkpoint(msg("Looking for the best inputs…"), next(generations, _GENERATIONS) / _GENERATIONS)
-        return cost(columns.T)
+        return cost(space.at(columns.T))
 
     drawn = np.random.default_rng(0).random((POPULATION, len(space.free)))
     first = np.where(space.stepped, np.floor(drawn * (space.top + 1)), drawn)
@@ -89,7 +111,7 @@ def evolved(space: Space, cost: Cost, rows: Array | None) -> Array:
     if rows is not None:
         # The best real rows join in, since among many inputs no random point is anything like one.
         real = space.among(rows[thinned(len(rows), 5 * POPULATION)])
-        real = real[np.argsort(cost(real))[: POPULATION // 5]]
+        real = real[np.argsort(cost(space.at(real)))[: POPULATION // 5]]
         first[1 : 1 + len(real)] = real
     return differential_evolution(
         of_columns, [(0, top) for top in space.top], strategy="rand1bin", maxiter=_GENERATIONS, tol=0, atol=1e-7,
@@ -102,7 +124,7 @@ def climbed(space: Space, cost: Cost, best: Array, spare_starts: int) -> Array:
     """Among hundreds of inputs evolution barely gets going, so the polish also starts from other places."""
     others = [space.typical, *np.random.default_rng(1).random((spare_starts, len(best)))]
     ends = [polished(space, cost, np.where(space.stepped, best, start)) for start in (best, *others)]
-    return ends[int(np.argmin(cost(np.array(ends))))]
+    return ends[int(np.argmin(cost(space.at(np.array(ends)))))]
 
 
 def polished(space: Space, cost: Cost, start: Array) -> Array:
@@ -114,17 +136,21 @@ def polished(space: Space, cost: Cost, start: Array) -> Array:
 
     def cost_and_slope(own: Array) -> tuple[float, Array]:
         checkpoint()
-        places = np.tile(start, (len(smooth) + 1, 1))
-        places[:, smooth] = own
-        places[np.arange(len(smooth)) + 1, smooth] += _NUDGE
-        costs = cost(places)
+        places = start.copy()
+        places[smooth] = own
+        # The first copy is not moved at all.
+        costs = cost(space.around(places, np.append(smooth[0], smooth), np.append(own[0], own + _NUDGE)))
         return costs[0], (costs[1:] - costs[0]) / _NUDGE
 
     best, limits = start.copy(), {"maxfun": 60, "ftol": 1e-14, "gtol": 1e-9}
     best[smooth] = minimize(
         cost_and_slope, start[smooth], jac=True, method="L-BFGS-B", bounds=[(0, 1)] * len(smooth), options=limits
     ).x
-    return min(best, start, key=lambda places: cost(places[None])[0])
+    return min(best, start, key=lambda places: cost(space.at(places[None]))[0])
+
+
+def _strangeness(gaps: Array) -> Array:
+    return np.minimum(np.square(gaps), 1)
 
 
 def _is_switch(code: Code, coded_column: Array) -> bool:

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from annstudio.analysis.explain.optimiser import POPULATION, Cost, Space, climbed, evolved, polished
+from annstudio.analysis.explain.optimiser import POPULATION, Candidates, Cost, Space, climbed, evolved, polished
 from annstudio.analysis.explain.scope import against_best_inputs, model_of, require
 from annstudio.analysis.explain.support import Support
 from annstudio.analysis.explain.target import Target, target_named
+from annstudio.analysis.explain.variants import Rows
 from annstudio.analysis.explain.what_if import coded, given_values, table_of, value_of
 from annstudio.core.arrays import Array, thinned
 from annstudio.core.errors import SettingError
 from annstudio.core.figures import Sheet
-from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, texts
 from annstudio.core.text import Message, msg
 from annstudio.data.coding import CategoryCode, Coding
@@ -111,12 +111,12 @@ def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Supp
     space, hits = Space(inputs, held, rows), not isinstance(goal, str) and not target.levels
     leash = _leash(space, support) if support and near else None
 
-    def miss(places: Array) -> Array:
-        x = space.coded(places)
+    def miss(tried: Candidates) -> Array:
+        x = tried.x
         return _miss(target, goal, x) + (np.maximum(support.distance(x) - leash, 0) if support and leash else 0)
 
-    def pulled(places: Array) -> Array:
-        return miss(places) + (0 if isinstance(goal, str) else _PULL * space.strangeness(places))
+    def pulled(tried: Candidates) -> Array:
+        return miss(tried) + (0 if isinstance(goal, str) else _PULL * tried.strangeness)
 
     with threads_for(POPULATION * sum(array.size for array in target.trained.weights.values())):
         best = evolved(space, pulled, rows)
@@ -146,7 +146,7 @@ def _leash(space: Space, support: Support) -> float:
     return max(1.0, 1.2 * float(support.distance(space.coded(space.among(rows))).min()))
 
 
-def _miss(target: Target, goal: Goal, x: Array) -> Array:
+def _miss(target: Target, goal: Goal, x: Rows) -> Array:
     """How badly coded rows serve the goal, on a scale where the target's range is 1."""
     if target.levels:
         shares = target.shares(x)
@@ -166,20 +166,17 @@ def _miss(target: Target, goal: Goal, x: Array) -> Array:
 def _hitting(space: Space, miss: Cost, start: Array) -> Array:
     """A whole surface of inputs hits a value. This slides along it towards the typical ones, unless that loses it."""
 
-    def squared(places: Array) -> Array:
-        return np.square(miss(places))
+    def squared(tried: Candidates) -> Array:
+        return np.square(miss(tried))
 
-    drawn_in = polished(space, lambda places: squared(places) + 10 * _PULL * space.strangeness(places), start)
+    drawn_in = polished(space, lambda tried: squared(tried) + 10 * _PULL * tried.strangeness, start)
     found = [polished(space, squared, places) for places in (drawn_in, start)]
-    return min(found, key=lambda places: max(miss(places[None])[0], _HIT / 100))
+    return min(found, key=lambda places: max(miss(space.at(places[None]))[0], _HIT / 100))
 
 
 def _idle(space: Space, target: Target, best: Array) -> Array:
-    swings = []
-    for at in range(len(best)):
-        checkpoint()
-        swings.append(np.ptp(target.values(space.coded(space.along(best, at)))))
-    return np.array(swings) < _NEGLIGIBLE * min(target.code.high - target.code.low, max(swings))
+    swings = space.swings(best, target.values)
+    return swings < _NEGLIGIBLE * min(target.code.high - target.code.low, swings.max())
 
 
 def _out_of_reach(target: Target, goal: float) -> Message:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annstudio.analysis.explain.target import Target, targets_of
+from annstudio.analysis.explain.target import Target, outputs_of, targets_of
+from annstudio.analysis.explain.variants import Variants
 from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.errors import DataError
 from annstudio.core.progress import checkpoint
@@ -53,7 +54,9 @@ class _Trial:
     """Coded rows."""
     columns: Mapping[str, slice]
     """The units that move together: all those of one category."""
-    errors: Callable[[Array], list[float]]
+    errors: Callable[[Variants], Array]
+    """Targets x copies."""
+    targets: int
     scored: int
 
 
@@ -74,18 +77,17 @@ def shuffled(source: Model | Result, table: Table | None = None, seed: int = 0) 
     if trial.scored < 2:
         raise DataError(msg("Shuffling needs at least two rows that the network can answer and be scored on."))
 
-    rng, cells = np.random.default_rng(seed), trial.cells.copy()
-    orders = [rng.permutation(len(cells)) for _ in range(_REPEATS)]
-    before = np.array(trial.errors(cells))
-    rises = np.zeros((len(before), len(trial.columns), _REPEATS))
+    rng, cells = np.random.default_rng(seed), trial.cells
+    # The rows as they stand come first, so that they are rounded just as the shuffled ones are.
+    orders = np.array([np.arange(len(cells)), *(rng.permutation(len(cells)) for _ in range(_REPEATS))])
+    nets: dict[int, Array] = {}
+    rises = np.zeros((trial.targets, len(trial.columns), _REPEATS))
     for at, units in enumerate(trial.columns.values()):
         checkpoint(msg("Shuffling the inputs…"), at / len(trial.columns))
-        own = trial.cells[:, units]
-        for repeat, order in enumerate(orders if np.ptp(own, axis=0).any() else ()):
-            checkpoint()
-            cells[:, units] = own[order]
-            rises[:, at, repeat] = trial.errors(cells) - before
-        cells[:, units] = own
+        if np.ptp(own := cells[:, units], axis=0).any():
+            places = np.tile(np.arange(units.start, units.stop), (len(orders), 1))
+            errors = trial.errors(Variants(cells, places, own[orders], nets))
+            rises[:, at] = errors[:, 1:] - errors[:, :1]
     return Shuffled(list(trial.columns), rises, Message(_ROWS_USED[part].id, {"repeats": _REPEATS, "n": trial.scored}))
 
 
@@ -109,15 +111,15 @@ def _over_rows(trained: Trained, part: Part) -> _Trial:
         # No cluster is the right one, so what counts is how many rows leave their own.
         own = np.nan_to_num(targets[0].values(part.x), nan=-1)
 
-        def errors(x: Array) -> list[float]:
-            return [float(np.mean(np.nan_to_num(targets[0].values(x), nan=-1) != own))]
+        def errors(x: Variants) -> Array:
+            return _errors(targets[0], np.nan_to_num(targets[0].values(x), nan=-1), own)[None]
     else:
 
-        def errors(x: Array) -> list[float]:
-            outputs = trained.outputs(x)
-            return [_error(target, target.decode(outputs), part.actual[target.position]) for target in targets]
+        def errors(x: Variants) -> Array:
+            outputs = outputs_of(trained, x)
+            return np.array([_errors(one, one.decode(outputs), part.actual[one.position]) for one in targets])
 
-    return _Trial(part.x, _columns(trained), errors, len(part.rows))
+    return _Trial(part.x, _columns(trained), errors, len(targets), len(part.rows))
 
 
 def _over_time(trained: Trained, series: Stretch) -> _Trial:
@@ -131,12 +133,16 @@ def _over_time(trained: Trained, series: Stretch) -> _Trial:
         name = str(msg("{name} (its own past)", name=target.code.name))
         columns[name] = slice(width + target.position, width + target.position + 1)
 
-    def errors(cells: Array) -> list[float]:
+    def followed(cells: Array) -> Array:
         x, t = (np.ascontiguousarray(side) for side in (cells[:, :width], cells[:, width:]))
-        outputs = network.follow(trained.weights, x, t)[scored - begin]
-        return [_error(target, target.decode(outputs), target.decode(series.t[scored])) for target in targets]
+        return network.follow(trained.weights, x, t)[scored - begin]
 
-    return _Trial(np.hstack([series.x[begin:], series.t[begin:] * forecasts]), columns, errors, len(scored))
+    def errors(cells: Variants) -> Array:
+        outputs = cells.answered(followed, numbers_at_once=1)
+        return np.array([_errors(one, one.decode(outputs), one.decode(series.t[scored])) for one in targets])
+
+    cells = np.hstack([series.x[begin:], series.t[begin:] * forecasts])
+    return _Trial(cells, columns, errors, len(targets), len(scored))
 
 
 def _columns(trained: Trained) -> dict[str, slice]:
@@ -148,7 +154,9 @@ def _affordable_rows(trained: Trained) -> int:
     return int(np.clip(_AFFORDABLE / per_row, _FEWEST_ROWS, _MOST_ROWS))
 
 
-def _error(target: Target, answers: Array, actual: Array) -> float:
+def _errors(target: Target, answers: Array, actual: Array) -> Array:
+    """One for each copy of the rows."""
+    answers = answers.reshape(-1, len(actual))
     if target.levels:
-        return float(np.mean(answers != actual))
-    return float(np.sqrt(np.mean(np.square(answers - actual)[np.isfinite(actual)])))
+        return np.mean(answers != actual, axis=1)
+    return np.sqrt(np.mean(np.square(answers - actual)[:, np.isfinite(actual)], axis=1))

@@ -1,9 +1,11 @@
 """The one answer that an explanation is about: a number, a class or a cluster."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
+from annstudio.analysis.explain.variants import Rows, Variants
 from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError, way_out
 from annstudio.core.table import Table
@@ -28,20 +30,26 @@ class Target:
     def has_probabilities(self) -> bool:
         return bool(self.levels) and self.trained.network.gives_probabilities()
 
-    def values(self, x: Array) -> Array:
+    def values(self, x: Rows) -> Array:
         """For each coded row, the number in the user's units, or the position of its class."""
         if self.trained.network.task is Task.CLUSTER:
+            if isinstance(x, Variants):
+                return x.answered(self.values)
             clusters = clusterer(self.trained.network).clusters_of(self.trained.weights, x)
             return np.where(clusters < 0, np.nan, clusters)
-        return self.decode(self.trained.outputs(x))
+        return self.decode(outputs_of(self.trained, x))
 
     @np.errstate(over="ignore", invalid="ignore")
     def decode(self, outputs: Array) -> Array:
         return self.code.decode(outputs[:, self.trained.targets.heads[self.position].units])
 
-    def shares(self, x: Array) -> Array:
+    def shares(self, x: Rows) -> Array:
         """A score for every class, rows x classes."""
-        return self.trained.targets.heads[self.position].shares(self.trained.outputs(x))
+        return self.trained.targets.heads[self.position].shares(outputs_of(self.trained, x))
+
+
+def outputs_of(trained: Trained, x: Rows) -> Array:
+    return trained.outputs(cast(Array, x))
 
 
 def targets_of(trained: Trained) -> list[Target]:
