@@ -1,21 +1,20 @@
-"""The first screen: open something, or try an example."""
+"""The first screen: open or make a table, or try an example."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from annstudio.core.text import tr
 from annstudio.examples import examples
-from annstudio.examples.base import Example
 from annstudio.gui import preferences, theme
+from annstudio.gui.gallery_tile import Tile
 from annstudio.gui.intents import Session
 from annstudio.gui.widgets import STRETCH, button, column, discard, label, panel, row
 
-_WIDTH = 820
+_TILE_WIDTH, _GAP = 160, 10
 
 
 class Welcome(QWidget):
@@ -34,23 +33,41 @@ class Welcome(QWidget):
         hint = label(tr("or drop a file here, or paste cells from a spreadsheet"), "muted")
         body = column(row(QLabel(pixmap=theme.logo().pixmap(64, 64)), words, STRETCH, gap=16), gap=12)
         body.addSpacing(8)
-        body.addLayout(row(self.open, hint, STRETCH, gap=12))
+        self.draw = button(tr("Draw data…"), tr("Place points or draw a curve by hand"), self._draw, "draw")
+        self.formula = button(
+            tr("Sample a formula…"), tr("Make a table from a formula"), self._sample, "function-variant"
+        )
+        for way in (self.draw, self.formula):
+            way.setMinimumHeight(38)
+        body.addLayout(row(self.open, hint, STRETCH, self.draw, self.formula, gap=_GAP))
 
         self.recent: list[QPushButton] = []
         self._recent_row = row(label(tr("Recent"), "heading"), STRETCH)
         self._recent_panel = panel(self._recent_row)
         body.addWidget(self._recent_panel)
 
-        body.addSpacing(8)
-        body.addWidget(label(tr("Or watch an example"), "heading"))
-        self.tiles = {name: self._tile(example) for name, example in examples().items() if example.featured}
-        grid = QGridLayout()
-        grid.setSpacing(12)
-        for at, tile in enumerate(self.tiles.values()):
-            grid.addWidget(tile, *divmod(at, 3))
-        body.addLayout(grid)
+        body.addSpacing(16)
+        self.gallery = button(
+            tr("See all {n} examples", n=len(examples())),
+            tr("Every example with its picture, by family"),
+            self._open_gallery,
+            "view-grid-outline",
+            "link",
+        )
+        body.addLayout(row(label(tr("Or watch an example"), "heading"), STRETCH, self.gallery))
+        self.tiles = {
+            name: Tile(example, session.comparing.run_example, _TILE_WIDTH)
+            for name, example in examples().items()
+            if example.featured
+        }
+        body.addLayout(row(*self.tiles.values(), gap=_GAP))
+        self.watch = label(tr("One click loads an example and starts it."), "muted", wrap=True)
+        self.watch.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.watch.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        body.addWidget(self.watch)
+        for tile in self.tiles.values():
+            tile.noticed.connect(lambda example: self.watch.setText(str(example.watch)))
         middle = panel(body)
-        middle.setFixedWidth(_WIDTH)
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, margin=16))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -65,14 +82,17 @@ class Welcome(QWidget):
             link.show()
         self._recent_panel.setVisible(bool(self.recent))
 
-    def _tile(self, example: Example) -> QPushButton:
-        tile = button("", example.watch, lambda: self._session.comparing.run_example(example), role="tile")
-        tile.setAccessibleName(str(example.title))
-        tile.setCursor(Qt.CursorShape.PointingHandCursor)
-        first_sentence = re.split(r"(?<=\.) |(?<=。)", str(example.watch))[0]
-        lines = [label(example.title, "heading"), label(first_sentence, "muted", wrap=True)]
-        for line in lines:
-            line.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        tile.setLayout(column(*lines, STRETCH, margin=12, gap=4))
-        tile.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 32)
-        return tile
+    def _open_gallery(self) -> None:
+        from annstudio.gui.gallery import open_gallery
+
+        open_gallery(self.window(), self._session)
+
+    def _draw(self) -> None:
+        from annstudio.gui.making.canvas_dialog import draw_data
+
+        draw_data(self.window(), self._session)
+
+    def _sample(self) -> None:
+        from annstudio.gui.making.formula_dialog import sample_formula
+
+        sample_formula(self.window(), self._session)
