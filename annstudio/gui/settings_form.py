@@ -43,7 +43,7 @@ class Entries(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         self._separator, self._drawing = separator, False
         self.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
-        self.textChanged.connect(lambda: self._drawing or self.edited.emit(self.text()))
+        self.textChanged.connect(lambda: None if self._drawing else self.edited.emit(self.text()))
 
     def text(self) -> str:
         return f"{self._separator} ".join(self._entries(self.toPlainText()))

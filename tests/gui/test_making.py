@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QMessageBox
 
 import annstudio as ann
 from annstudio.core.figures import Image
+from annstudio.data.convert import as_table
 from annstudio.data.making.shapes import SHAPES
 from annstudio.data.making.sketch import Mode, Sketch
+from annstudio.data.roles import Roles
 from annstudio.gui.making.canvas import Tool
 from annstudio.gui.making.canvas_dialog import CanvasDialog
 from annstudio.gui.making.formula_dialog import FormulaDialog
@@ -132,3 +134,22 @@ def test_a_committee_has_a_line_for_each_member(user, mixes):
     assert len(editor.toPlainText().splitlines()) == 3
     editor.setPlainText("linear\ngrnn share=2\n")
     assert user.session.network.members == "linear; grnn share=2" and editor.toPlainText().endswith("\n")
+
+
+def test_automatic_settings_are_chosen_afresh_once_the_hand_rests(user):
+    dialog = empty_canvas(user)
+    dialog.modes.setCurrentIndex(1)
+    user.wait()
+    assert dialog.verdict.text().startswith("3 clusters")
+    user.click(dialog.tools[Tool.SPRAY])
+    stroke(user, dialog, *[(0.85, 0.85), (0.9, 0.9)] * 4)
+    alone = experiment_on(dialog.sketch, dialog.network).train().verdict
+    assert dialog.verdict.text().startswith("4 clusters") and dialog.verdict.text() in str(alone)
+
+
+def test_a_table_of_classes_keeps_its_names_and_counts_its_blanks():
+    table = as_table({"a": [1, 2, 3, np.nan], "b": [10, 30, 20, 5], "kind": ["猫", "dog", "dog", "猫"]})
+    sketch = Sketch.of(table, Roles(("a", "b"), ("kind",)))
+    assert list(sketch.table()["kind"]) == ["猫", "dog", "dog"] and "1 row" in str(sketch.notes[0])
+    with pytest.raises(ann.AnnError, match="two inputs of numbers"):
+        Sketch.of(table, Roles(("a", "kind"), ("b",)))

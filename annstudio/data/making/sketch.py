@@ -13,7 +13,7 @@ from annstudio.core.text import Message, counted, msg, tr
 from annstudio.data.roles import Roles, is_class
 from annstudio.data.setup import Setup
 
-MOST_POINTS = 5000
+MOST_POINTS = 3000
 MOST_CLASSES = 10
 _CURVE_STEPS = 100
 
@@ -150,4 +150,6 @@ class Sketch:
 
 def _require_room(points: int) -> None:
     if points > MOST_POINTS:
-        raise TooLargeError(msg("The canvas holds {n} points at most. Remove some first.", n=MOST_POINTS))
+        raise TooLargeError(
+            msg("The canvas holds {n} points at most. Remove some points, or use a shorter table.", n=MOST_POINTS)
+        )

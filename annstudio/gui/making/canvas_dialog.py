@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QTabBar, QWidget
 from annstudio.core.errors import AnnError
 from annstudio.core.figures import Layer, Plot
 from annstudio.core.text import Message, Text, counted, tr
-from annstudio.data.making.shapes import SHAPES
+from annstudio.data.making.shapes import SHAPES, Shape
 from annstudio.data.making.sketch import Mode, Sketch
 from annstudio.gui import theme
 from annstudio.gui.figures.key import key_html
@@ -163,6 +163,9 @@ class CanvasDialog(Draft):
     def _choose_level(self, at: int) -> None:
         self.level.setCurrentIndex(min(at, self.level.count() - 1))
 
+    def _take_shape(self, shape: Shape) -> None:
+        self._change(shape.sketch(self.sketch.mode), anew=True)
+
     def _take_table(self) -> None:
         session = self._session
         assert session.table is not None
@@ -209,7 +212,7 @@ class CanvasDialog(Draft):
         self.modes.setCurrentIndex(list(Mode).index(mode))
         self.shapes.clear()
         for shape in SHAPES[mode]:
-            self.shapes.addAction(str(shape.title), lambda shape=shape: self._change(shape.sketch(mode), anew=True))
+            self.shapes.addAction(str(shape.title), partial(self._take_shape, shape))
         self.shapes.addSeparator()
         self.shapes.addAction(tr("The open table"), self._take_table).setEnabled(self._session.table is not None)
         self.tools[Tool.PENCIL].setVisible(mode is Mode.CURVE)
@@ -242,7 +245,7 @@ class CanvasDialog(Draft):
             self._responder.ask(self.sketch, self.network, self.tested.isChecked())
 
     def _answered(self, layers: Sequence[Layer], verdict: Verdict | None) -> None:
-        self._draw_answer(layers, verdict and str(replace(verdict, sentences=verdict.sentences[:2])))
+        self._draw_answer(layers, str(replace(verdict, sentences=verdict.sentences[:2])) if verdict else None)
 
     def _unanswered(self, error: Message) -> None:
         self._draw_answer((), "")
