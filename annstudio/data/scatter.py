@@ -42,7 +42,7 @@ def _placed(table: Table, name: str, rows: Indices) -> tuple[Array, Axis]:
         return (column[rows] - np.datetime64(0, "s")) / np.timedelta64(1, "s"), Axis(name, dates=True)
     if is_number(column):
         return column[rows], Axis(name)
-    codes, labels = table.labels(name)
+    codes, labels = Table({name: column[rows]}).labels(name)
     # Spread out a little, or a category's rows would hide each other.
     jitter = np.random.default_rng(len(name)).uniform(-0.2, 0.2, len(rows))
-    return np.where(codes[rows] >= 0, codes[rows] + jitter, np.nan), Axis(name, names=labels)
+    return np.where(codes >= 0, codes + jitter, np.nan), Axis(name, names=labels)

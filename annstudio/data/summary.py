@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annstudio.core.arrays import thinned
 from annstudio.core.table import Table, blanks, cell_text, is_date, is_number
 from annstudio.core.text import Message, counted, msg
+from annstudio.data.reading.pieces import label_hashes
+from annstudio.data.split import distinct
 
 TYPE_NAMES = {"number": msg("number"), "date": msg("date"), "text": msg("text")}
+_GLANCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,10 @@ def summarise(table: Table, name: str) -> Summary:
         contents = msg("{low} to {high}, mean {mean}", low=filled.min(), high=filled.max(), mean=mean)
     elif kind == "date":
         contents = msg("{low} to {high}", low=cell_text(filled.min()), high=cell_text(filled.max()))
+    elif len(filled) > _GLANCE and len(set(filled[thinned(len(filled), _GLANCE)].tolist())) > _GLANCE / 2:
+        # Codes or remarks, which it would take seconds to put in order.
+        first = list(dict.fromkeys(filled[:_GLANCE].tolist()))[:3]
+        contents = msg("{n} values: {labels}, …", n=distinct(label_hashes(filled.tolist())), labels=first)
     else:
         labels = table.labels(name)[1]
         contents = counted(len(labels), "always {labels}", "{n} values: {labels}", labels=labels)

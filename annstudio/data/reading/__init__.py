@@ -56,5 +56,5 @@ def parse_date(text: str) -> np.datetime64 | None:
     text = tidy(text)
     if not text or is_mark(text):
         return np.datetime64("NaT", "s")
-    meanings = set(date.meanings.values()) if (date := written_date(text)) else set()
+    meanings = set(written_date(text).values())
     return in_seconds_if_whole(np.array(list(meanings), "datetime64[us]"))[0] if len(meanings) == 1 else None

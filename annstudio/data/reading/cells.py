@@ -3,10 +3,16 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from functools import cache, partial
 
+import numpy as np
+
+from annstudio.core.arrays import Array
 from annstudio.core.table import cell_text
 from annstudio.data.reading.dates import written_date
+from annstudio.data.reading.pieces import BETWEEN, pieces, shapes_of
 
 Cell = str | float
 """Text as written, or a number that a workbook stored as one."""
@@ -46,6 +52,9 @@ _PLAIN = {
 }
 _WHOLE = re.compile(r" *[-+]?\d{1,15} *", re.ASCII).fullmatch
 _DIGIT = re.compile(r"\d").search
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789" + BETWEEN.encode()))
+_ONLY_ORNAMENTS = re.compile(r"[^\w*×]*(?:[01][^\w*×]*){1,15}元?\)?").fullmatch
+"""The shape of a number with no exponent, and with digits that a float holds exactly."""
 
 
 class Kind(Enum):
@@ -68,6 +77,17 @@ def tidy(cell: Cell) -> str:
     if cell.isascii() and cell.isprintable():
         return cell.strip()
     return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", cell))).strip()
+
+
+def all_tidy(texts: Sequence[str]) -> Iterator[str]:
+    """Most need only their padding taken off, which one look at all of them shows."""
+    joined = " ".join(texts)
+    plain = joined.isprintable() and '="' not in joined and unicodedata.is_normalized("NFC", joined)
+    return map(str.strip if plain else tidy, texts)
+
+
+def marks_among(texts: Sequence[str]) -> set[str]:
+    return {*MARKS.intersection(texts), *filter(_MARKS_AMONG_VALUES.fullmatch, texts)}
 
 
 def is_mark(text: str) -> bool:
@@ -103,6 +123,28 @@ def number(text: str, decimal: str) -> float | None:
     power = int(found["power"] or 0) - {"": 0, "%": 2, "‰": 3}[found["share"]]
     value = float(f"{found['sign']}0{whole}.{found['fraction'] or ''}e{power}")
     return value if math.isfinite(value) else None
+
+
+def numbers(texts: Sequence[str], decimal: str) -> Array:
+    """`number` for each text, with NaN for None. Texts of one shape are their digits over one power of ten."""
+    divisor_of = cache(partial(_divisor, decimal=decimal))
+    found = [np.empty(0)]
+    for piece in pieces(texts):
+        digits = ("0" + f"{BETWEEN}0".join(piece)).encode(errors="replace").translate(None, _NOT_DIGITS)
+        wholes = np.fromiter(map(float, digits.split(BETWEEN.encode())), float, len(piece))
+        values = wholes / np.fromiter(map(divisor_of, shapes_of(piece, b"0111111111")), float, len(piece))
+        others = np.flatnonzero(np.isnan(values))
+        values[others] = np.array([number(piece[at], decimal) for at in others.tolist()], float)
+        found.append(values)
+    return np.concatenate(found)
+
+
+def _divisor(shape: str, decimal: str) -> float:
+    """NaN where the shape does not tell."""
+    if not _ONLY_ORNAMENTS(shape) or not (value := number(shape, decimal)):
+        return math.nan
+    whole = int(shape.encode().translate(None, _NOT_DIGITS))
+    return math.copysign(10 ** round(math.log10(whole / abs(value))), value)
 
 
 def any_number(cell: Cell) -> float | None:

@@ -1,36 +1,24 @@
 """Gives each gathered column its type and values."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
-from annstudio.core.table import cell_text, folded
-from annstudio.data.reading.cells import MARKS, Kind, any_number, is_mark, is_unit, kind_of, number, tidy
+from annstudio.core.table import cell_text
+from annstudio.data.reading.cells import MARKS, Kind, all_tidy, any_number, is_unit, kind_of, marks_among, numbers
 from annstudio.data.reading.gather import Pile
 from annstudio.data.reading.options import ReadOptions
-
-T = TypeVar("T")
-R = TypeVar("R")
+from annstudio.data.reading.pieces import by_piece, each, label_hashes, label_keys
+from annstudio.data.split import distinct
 
 _CELLS_JUDGED = 300
-_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _WITH_UNIT = re.compile(r"(.*\d)( ?)(\D\S{0,7})")
 _LONG_CODE = re.compile(r"\d{16,99}[xX]?")
-
-
-def each(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """Maps over what may be millions of distinct cells, leaving room to cancel."""
-    results: list[R] = []
-    for start in range(0, len(items), 4000):
-        checkpoint()
-        results += map(function, items[start : start + 4000])
-    return results
 
 
 def _are_long_codes(words: list[str]) -> bool:
@@ -38,12 +26,6 @@ def _are_long_codes(words: list[str]) -> bool:
     if not all(map(_LONG_CODE.fullmatch, words)) or len(set(map(len, words))) > 1:
         return False
     return any(not word.isdecimal() or int(word) != float(word) for word in words)
-
-
-def _label_key(word: str) -> str:
-    """Case, spaces, full-width letters and a closing full stop make no new label."""
-    key = folded(word if word.isascii() else word.translate(_HALF_WIDTH))
-    return key.rstrip(".。") or key
 
 
 @dataclass
@@ -62,7 +44,7 @@ class Column:
     @classmethod
     def of(cls, name: str, pile: Pile, lines: Array, options: ReadOptions) -> "Column":
         checkpoint()
-        return cls(name, lines, *pile.joined(), each(tidy, list(pile.words)), options)
+        return cls(name, lines, *pile.joined(), by_piece(all_tidy, pile.words), options)
 
     @cached_property
     def counts(self) -> Array:
@@ -77,13 +59,15 @@ class Column:
     def is_empty(self) -> bool:
         return not self.stored and not any(self.words)
 
-    def is_blank(self, word: str) -> bool:
-        """Among numbers or dates."""
-        return not word or word in self.options.missing or is_mark(word)
-
     @cached_property
     def words_unless_blank(self) -> list[str]:
-        return each(lambda word: "" if self.is_blank(word) else word, self.words)
+        """Among numbers or dates."""
+
+        def blanked(words: Sequence[str]) -> Sequence[str]:
+            marks = marks_among(words) | set(self.options.missing)
+            return ["" if word in marks else word for word in words] if marks else words
+
+        return by_piece(blanked, self.words)
 
     def first_line(self, code: int) -> int:
         return int(self.lines[self.rows[np.argmax(self.codes == code)]])
@@ -100,7 +84,7 @@ class Column:
         if not len(codes):
             if self.stored:
                 return Kind.NUMBER
-            labels = [word for word in self.words if word and not self._is_blank_label(word)]
+            labels = [word for word in self.words if word and word not in self._blank_labels]
             return Kind.TEXT if labels else Kind.EMPTY
         sample = [self.words[code] for code in codes[thinned(len(codes), _CELLS_JUDGED)].tolist()]
         if not self.stored and _are_long_codes(sample):
@@ -130,40 +114,42 @@ class Column:
 
     def word_numbers(self, decimal: str) -> tuple[Array, Indices]:
         """The value of each word, and which words are neither a number nor a blank."""
-        values = np.array(each(lambda word: number(self.bare(word), decimal), self.words), np.float64)
+        values = numbers(each(self.bare, self.words) if self.unit else self.words, decimal)
         return values, self.failures(np.isnan(values))
 
     def failures(self, unread: Array) -> Indices:
         codes = np.flatnonzero(unread & (self.counts > 0))
         return codes[np.array([bool(self.words_unless_blank[code]) for code in codes.tolist()], bool)]
 
-    def _is_blank_label(self, word: str) -> bool:
-        return word in self.options.missing or (word in MARKS and word not in self.options.keep)
+    @cached_property
+    def _blank_labels(self) -> set[str]:
+        return {*self.options.missing, *MARKS.difference(self.options.keep)} - {""}
 
     def labels(self) -> tuple[Array, dict[str, Indices], list[tuple[str, str]]]:
         """The column as text, the rows of each mark that became a blank, and the spellings that were made one."""
         if self.numbers is not None and self.stored:
             stored = np.flatnonzero(~np.isnan(self.numbers))
-            distinct, codes = np.unique(self.numbers[stored], return_inverse=True)
+            values, codes = np.unique(self.numbers[stored], return_inverse=True)
             rows, codes = np.concatenate([self.rows, stored]), np.concatenate([self.codes, codes + len(self.words)])
-            words = self.words + each(cell_text, distinct.tolist())
+            words = self.words + each(cell_text, values.tolist())
             return Column(self.name, self.lines, None, rows, codes, words, self.options).labels()
-        spellings: dict[str, str] = {}
+        labels = np.array(self.words, object)
         marks: dict[str, list[int]] = {}
-
-        def label(code: int) -> str:
-            word = self.words[code]
-            if not self.counts[code]:
-                return word
-            if word and self._is_blank_label(word):
-                marks.setdefault(word, []).append(code)
-                return ""
-            return spellings.setdefault(_label_key(word), word)
-
-        # The commonest spelling comes first, and so stands for the others.
-        order = np.argsort(-self.counts, kind="stable")
-        labels = np.empty(len(order), object)
-        labels[order] = each(label, order.tolist())
-        merged = list(dict.fromkeys((x, y) for x, y in zip(self.words, labels, strict=True) if y and x != y))
+        for code in np.flatnonzero(each(self._blank_labels.__contains__, self.words)).tolist():
+            if self.counts[code]:
+                marks.setdefault(self.words[code], []).append(code)
+                labels[code] = ""
+        merged = [] if distinct(label_hashes(self.words)) == len(self.words) else self._merge_spellings(labels)
         blanked = {mark: np.sort(self.rows[np.isin(self.codes, at)]).astype(np.intp) for mark, at in marks.items()}
         return self.spread(labels, np.full(len(self.lines), "", object)), blanked, merged
+
+    def _merge_spellings(self, labels: Array) -> list[tuple[str, str]]:
+        """In place. The commonest spelling comes first, and so stands for the others."""
+        order = np.argsort(-self.counts, kind="stable")[: np.count_nonzero(self.counts)]
+        spellings: dict[str, str] = {}
+        before = labels.copy()
+        labels[order] = by_piece(
+            lambda words: map(spellings.setdefault, label_keys(words), words), labels[order].tolist()
+        )
+        changed = np.flatnonzero(labels != before)
+        return list(dict.fromkeys(zip(before[changed], labels[changed], strict=True)))

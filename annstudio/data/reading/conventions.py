@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 
+import numpy as np
+
+from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError
 from annstudio.core.text import msg
 from annstudio.data.reading.cells import number
 from annstudio.data.reading.columns import Column
-from annstudio.data.reading.dates import ORDERS, WrittenDate
+from annstudio.data.reading.dates import ORDERS, WrittenDates
 from annstudio.data.reading.notes import Notes
 
 _HAS_MARK = re.compile("[.,．，]").search
@@ -55,13 +57,12 @@ def settle_decimal(columns: Sequence[Column], separator: str | None, partial: bo
     return "point"
 
 
-def fitting_orders(dates: Sequence[WrittenDate | None]) -> list[str]:
+def fitting_orders(dates: WrittenDates) -> list[str]:
     """The orders that read the most of these dates, less those that would only repeat another's reading."""
-    open_dates = [date.meanings for date in dates if date and "" not in date.meanings]
-    if not open_dates:
+    if not (unsettled := _unsettled(dates)).any():
         return []
-    readings = {order: [meanings.get(order) for meanings in open_dates] for order in ORDERS}
-    misses = {order: found.count(None) for order, found in readings.items()}
+    readings = {order: dates.meanings[order][unsettled] for order in ORDERS}
+    misses = {order: np.isnat(found).sum() for order, found in readings.items()}
     orders = [order for order in ORDERS if misses[order] == min(misses.values())]
     if "ymd" in orders and len(orders) > 1:
         # 26/01/13, 26/01/14 are neighbouring days, not years apart.
@@ -71,17 +72,16 @@ def fitting_orders(dates: Sequence[WrittenDate | None]) -> list[str]:
     return orders
 
 
-def settle_order(
-    column: Column, dates: Sequence[WrittenDate | None], elsewhere: set[str], partial: bool, notes: Notes
-) -> str:
+def settle_order(column: Column, dates: WrittenDates, elsewhere: set[str], partial: bool, notes: Notes) -> str:
     """`elsewhere` holds the orders that the file's columns prove."""
     if column.options.date_order or not (orders := fitting_orders(dates)):
         return column.options.date_order or ""
     hints = [{order for order in ORDERS if re.search(r"+\W".join(order), column.name.lower())}, elsewhere]
     for hint in hints:
         orders = narrowed if len(narrowed := [order for order in orders if order in hint]) == 1 else orders
-    differing = (code for code, date in enumerate(dates) if date and len({date.meaning(order) for order in orders}) > 1)
-    code = next(differing, None)
+    first, *others = (dates.meanings[order].view(np.int64) for order in orders)
+    differing = np.flatnonzero(np.any([first != other for other in others], axis=0))
+    code = int(differing[0]) if len(differing) else None
     # Dates with points are written day first everywhere.
     if code is not None and not re.match(r"\d+\.\d+\.\d{4}", column.words[code]):
         question = msg(
@@ -96,7 +96,7 @@ def settle_order(
         notes.doubt(question)
         return orders[0]
     notes.guesses.setdefault("date_order", orders[0])
-    short_year = any(date and "ymd" in date.meanings for date in dates)
+    short_year = not np.isnat(dates.meanings["ymd"][_unsettled(dates)]).all()
     (notes.doubt if short_year else notes.tell)(
         {
             "dmy": msg("The dates in “{column}” were read day first.", column=column.name),
@@ -107,6 +107,11 @@ def settle_order(
     return orders[0]
 
 
-def _days_spanned(dates: list[datetime | None]) -> int:
-    present = [date for date in dates if date]
-    return (max(present) - min(present)).days
+def _unsettled(dates: WrittenDates) -> Array:
+    """Which are dates whose reading depends on the order."""
+    unread = np.all([np.isnat(dates.meanings[order]) for order in ORDERS], axis=0)
+    return np.isnat(dates.meanings[""]) & ~unread
+
+
+def _days_spanned(dates: Array) -> int:
+    return int(np.ptp(dates[~np.isnat(dates)]) // np.timedelta64(1, "D"))

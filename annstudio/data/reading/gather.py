@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, count
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import LAST_LINE, ReadOptions
 
 _FOOTER_ROWS = 30
+_MANY_WORDS = 5000
 _DECORATION_STARTS = tuple("#/`~%-=_+:─━")
 
 
@@ -26,7 +27,9 @@ _DECORATION_STARTS = tuple("#/`~%-=_+:─━")
 class Pile:
     """The cells of one column so far. Each is either a number or the position of its text among `words`."""
 
-    words: dict[str, int] = field(default_factory=dict)
+    words: list[str] = field(default_factory=list)
+    """Each text once, except in a column of codes or times, where it does not pay to look for the few repeats."""
+    _positions: dict[str, int] = field(default_factory=dict)
     _count: int = 0
     _numbers: Array = field(default_factory=lambda: np.empty(0))
     """NaN for a text. It has room to spare, and is filled as far as `_filled`."""
@@ -35,26 +38,38 @@ class Pile:
     _codes: list[Array] = field(default_factory=lambda: [np.empty(0, np.int32)])
 
     def add_cells(self, cells: Sequence[Cell], numeric: bool, decimal: str | None) -> None:
-        words = self.words
-        if not numeric and float not in set(map(type, cells)):
-            self._add(len(cells), None, np.array([words.setdefault(str(x), len(words)) for x in cells], np.int32))
+        types = set(map(type, cells))
+        if not numeric and float not in types:
+            self._add(len(cells), None, self._placed(list(map(str, cells))))
             return
-        numbers = [(plain_number(x, decimal) if numeric else None) if isinstance(x, str) else x for x in cells]
+        numbers: Sequence[Cell | None] = cells
+        if str in types:
+            numbers = [(plain_number(x, decimal) if numeric else None) if isinstance(x, str) else x for x in cells]
         values = np.array(numbers, np.float64)
         codes = None
         if len(others := np.flatnonzero(~np.isfinite(values))):
             values[others] = np.nan
             codes = np.full(len(cells), -1, np.int32)
-            codes[others] = [words.setdefault(str(cells[at]), len(words)) for at in others.tolist()]
+            codes[others] = self._placed([str(cells[at]) for at in others.tolist()])
         self._add(len(cells), values, codes)
 
     def add_column(self, column: Array | Coded) -> None:
         if isinstance(column, Coded):
-            words = self.words
-            positions = np.array([words.setdefault(word, len(words)) for word in column.words], np.int32)
+            if len(column.words) > max(_MANY_WORDS, 0.98 * len(column.codes)):
+                positions = np.arange(len(self.words), len(self.words) + len(column.words), dtype=np.int32)
+                self.words += column.words
+            else:
+                positions = self._placed(column.words)
             self._add(len(column.codes), None, positions[column.codes])
         else:
             self._add(len(column), column, None)
+
+    def _placed(self, texts: Sequence[str]) -> Array:
+        known = self._positions
+        fresh = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(fresh, count(len(self.words))))
+        self.words += fresh
+        return np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
 
     def joined(self) -> tuple[Array | None, Array, Array]:
         """The numbers, the rows that hold text, and its positions."""

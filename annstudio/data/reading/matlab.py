@@ -5,6 +5,7 @@ import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,7 +15,7 @@ from annstudio.core.errors import AnnError, DataError, way_out
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
 from annstudio.data.reading.cells import Cell
-from annstudio.data.reading.grid import Grid, Row, unreadable
+from annstudio.data.reading.grid import CELLS_PER_BATCH, FEWEST_ROWS_PER_BATCH, Block, Grid, Plan, Row, unreadable
 from annstudio.data.reading.limits import require_size, require_unpacked_size
 from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import ReadOptions
@@ -23,6 +24,8 @@ MATLAB_START = b"MATLAB "
 _HEADER_BYTES = 128
 _COMPRESSED = 15
 _PIECE = 1 << 20
+_BLOCK_CELLS = 2_000_000
+_TAIL_ROWS = 40
 
 
 def matlab_grid(file: BinaryIO, name: str, options: ReadOptions, notes: Notes) -> Grid:
@@ -54,7 +57,7 @@ def matlab_grid(file: BinaryIO, name: str, options: ReadOptions, notes: Notes) -
         for place in range(array.shape[1])
     ]
     notes.guesses["sheet"] = ",".join(fitting)
-    grid = Grid(_rows(names, arrays), height)
+    grid = _MatrixGrid(names, arrays)
     grid.sheets = tuple(usable)
     return grid
 
@@ -135,11 +138,33 @@ def _cases(arrays: dict[str, Array], swapped: bool) -> int:
     return int(sides[0 if swapped else 1])
 
 
-def _rows(names: list[str], arrays: list[Array]) -> Iterator[Row]:
-    yield Row(1, names)
-    step = max(1, 20_000 // len(names))
-    for start in range(0, len(arrays[0]), step):
-        parts = [array[start : start + step] for array in arrays]
-        rows: list[list[Cell]] = np.hstack([x if x.dtype == object else x.astype(float) for x in parts]).tolist()
-        for line, cells in enumerate(rows, start + 2):
-            yield Row(line, cells)
+class _MatrixGrid(Grid):
+    """Line 1 holds the names."""
+
+    def __init__(self, names: list[str], arrays: list[Array]) -> None:
+        super().__init__(iter(()), len(arrays[0]))
+        self._names, self._arrays = names, arrays
+
+    def rows(self) -> list[Row]:
+        batch = [] if self._line else [Row(1, self._names)]
+        first = max(self._line - 1, 0)
+        parts = self._parts(first, first + max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // (len(self._names) + 3)))
+        rows: list[list[Cell]] = np.hstack(parts).tolist()
+        self._line = first + 1 + len(rows)
+        return batch + [Row(line, cells) for line, cells in enumerate(rows, first + 2)]
+
+    def block(self, plan: Plan) -> Block | None:
+        """The last rows go one by one, since totals are looked for there."""
+        first = self._line - 1
+        end = min(first + _BLOCK_CELLS // len(self._names), self._height - _TAIL_ROWS)
+        if end <= first or self._irregular:
+            return None
+        self._line = end + 1
+        return Block(end - first, [column for part in self._parts(first, end) for column in part.T], first + 2)
+
+    @cached_property
+    def _irregular(self) -> bool:
+        return any(array.dtype == object or np.isinf(array).any() for array in self._arrays)
+
+    def _parts(self, first: int, end: int) -> list[Array]:
+        return [x[first:end] if x.dtype == object else x[first:end].astype(float) for x in self._arrays]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import counted, msg
 from annstudio.data.reading.cells import Kind, any_number, number
-from annstudio.data.reading.columns import Column, each
+from annstudio.data.reading.columns import Column
 from annstudio.data.reading.conventions import fitting_orders, settle_order
-from annstudio.data.reading.dates import WrittenDate, date_from_number, in_seconds_if_whole, iso_dates, written_date
+from annstudio.data.reading.dates import date_from_number, in_seconds_if_whole, written_dates
 from annstudio.data.reading.footer import TOTAL
 from annstudio.data.reading.notes import Notes, shortened
+from annstudio.data.reading.pieces import by_piece, each
 
 _SENTINELS = frozenset({-99.0, -200.0, -999.0, -9999.0, -99999.0, -99.9, -99.99, -999.9, -999.25, -32768.0})
 _HIGH_SENTINELS = frozenset({999.0, 999.9, 9999.0, 9999.9, 99999.0, 999999.0, 32766.0, 32767.0})
@@ -137,19 +139,14 @@ class Converter:
             )
 
     def _dates(self, columns: list[Column]) -> dict[str, Array]:
-        texts = {column.name: column.words_unless_blank for column in columns}
-        quick = {name: _iso_in_pieces(words) for name, words in texts.items()}
-        written = {name: each(written_date, words) for name, words in texts.items() if quick[name] is None}
-        proven = {orders[0] for dates in written.values() if len(orders := fitting_orders(dates)) == 1}
+        written = [written_dates(column.words_unless_blank) for column in columns]
+        proven = {orders[0] for dates in written if len(orders := fitting_orders(dates)) == 1}
         arrays = {}
-        for column in columns:
-            if (by_word := quick[column.name]) is None:
-                dates = written[column.name]
-                order = settle_order(column, dates, proven, self._partial, self._notes)
-                by_word = _meant(dates, order)
-                if any(date and date.shifted for date in dates):
-                    self._notes.tell(msg("The times in “{column}” were changed to UTC.", column=column.name))
-            arrays[column.name] = self._date_column(column, by_word)
+        for column, dates in zip(columns, written, strict=True):
+            order = settle_order(column, dates, proven, self._partial, self._notes)
+            if dates.shifted:
+                self._notes.tell(msg("The times in “{column}” were changed to UTC.", column=column.name))
+            arrays[column.name] = self._date_column(column, dates.meanings[order])
         return arrays
 
     def _date_column(self, column: Column, by_word: Array) -> Array:
@@ -192,8 +189,8 @@ class Converter:
                     pairs=pairs,
                 )
             )
-        totals = (code for code, word in enumerate(column.words) if len(word) < 12 and TOTAL(word))
-        if (code := next(totals, None)) is not None and column.counts[code]:
+        totals = by_piece(partial(filter, TOTAL), column.words)
+        if totals and column.counts[code := column.words.index(totals[0])]:
             self._notes.doubt(
                 msg(
                     "Line {line} is labelled “{text}”, and was kept as data. If it is a total, leave it out.",
@@ -220,17 +217,3 @@ class Converter:
                     columns=names,
                 )
             )
-
-
-def _meant(dates: list[WrittenDate | None], order: str) -> Array:
-    return np.array(each(lambda date: np.datetime64(date.meaning(order) if date else None, "us"), dates), "M8[us]")
-
-
-def _iso_in_pieces(words: list[str]) -> Array | None:
-    pieces = [np.empty(0, "datetime64[us]")]
-    for start in range(0, len(words), 20_000):
-        checkpoint()
-        if (piece := iso_dates(words[start : start + 20_000])) is None:
-            return None
-        pieces.append(piece)
-    return np.concatenate(pieces)

@@ -8,6 +8,8 @@ from datetime import date, time, timedelta
 from itertools import islice
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from annstudio.core.errors import AnnError, DataError, way_out
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import folded
@@ -19,7 +21,7 @@ from annstudio.data.reading.notes import Notes
 
 ZIP_START = b"PK\x03\x04"
 OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
-_XLSX_FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^>]*(?<!/)>""")
+_LONGEST_ADDRESS = 17
 _ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(?=[\s/>])([^>]*)>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
@@ -90,11 +92,29 @@ def _require_bounded(file: BinaryIO) -> None:
 def _xlsx_extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
     rows = columns = 0
     for piece in pieces:
-        if cells := _XLSX_FILLED_CELL.findall(piece):
-            letters, numbers = zip(*cells, strict=True)
-            rows = max(rows, *map(int, set(numbers)))
-            columns = max(columns, *map(_column_number, set(letters)))
-            yield rows, columns
+        own_rows, own_columns = _farthest_filled(piece)
+        rows, columns = max(rows, own_rows), max(columns, own_columns)
+        yield rows, columns
+
+
+def _farthest_filled(piece: bytes) -> tuple[int, int]:
+    """Among tags such as <c r="AB12">, unless they are closed at once. A pattern would take longer than the reading."""
+    raw = np.frombuffer(piece + bytes(_LONGEST_ADDRESS + 2), np.uint8)
+    signs, ends = np.flatnonzero(raw == ord("=")), np.flatnonzero(raw == ord(">"))
+    signs = signs[(raw[signs - 1] == ord("r")) & (raw[signs - 2] == ord(" "))]
+    at = signs[raw[ends[np.searchsorted(ends, signs)] - 1] != ord("/")] + 2
+    numbers = []
+    for first, last, base, zero in (("A", "Z", 26, "@"), ("0", "9", 10, "0")):
+        number = np.zeros(len(at))
+        for _ in range(_LONGEST_ADDRESS):
+            if not (inside := ((sign := raw[at]) >= ord(first)) & (sign <= ord(last))).any():
+                break
+            number = np.where(inside, base * number + sign - ord(zero), number)
+            at += inside
+        numbers.append(number)
+    columns, rows = numbers
+    cells = (columns > 0) & (rows > 0) & ((raw[at] == ord('"')) | (raw[at] == ord("'")))
+    return int(rows[cells].max(initial=0)), int(columns[cells].max(initial=0))
 
 
 def _ods_extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
@@ -112,10 +132,6 @@ def _ods_extents(pieces: Iterator[bytes]) -> Iterator[tuple[int, int]]:
             else:
                 earlier, row = rows, 0
         yield rows, columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _named(wanted: str, names: list[str]) -> str:
