@@ -1,6 +1,8 @@
 """The user's choices about the data. None always means: make the sensible choice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.settings import Settings, setting
@@ -77,3 +79,15 @@ class Setup(Settings):
         high=2**32 - 1,
         matlab="rng",
     )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Setup) and self._choices == other._choices
+
+    def __hash__(self) -> int:
+        return hash(self._choices)
+
+    @property
+    def _choices(self) -> tuple[object, ...]:
+        """With masks as bytes, which can be compared as a whole."""
+        values = (getattr(self, one.name) for one in fields(self))
+        return tuple(value.tobytes() if isinstance(value, np.ndarray) else value for value in values)
