@@ -9,9 +9,12 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.errors import DataError, way_out
+from annstudio.core.progress import checkpoint
 from annstudio.core.text import Message, msg
 
 T = TypeVar("T")
+
+_PIECE = 50_000
 
 
 class Table(Mapping[str, Array]):
@@ -165,12 +168,17 @@ def _categories(column: Array) -> tuple[Indices, list[str]]:
     if not is_text(column):
         values, codes = np.unique(column, return_inverse=True)
         return np.where(np.isnan(column), -1, codes), [cell_text(value) for value in values[~np.isnan(values)]]
-    cells: Sequence[str] = column.tolist()
+    pieces: list[Sequence[str]] = [column[first : first + _PIECE].tolist() for first in range(0, len(column), _PIECE)]
+    keys: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    distinct = dict.fromkeys(cells)
-    for cell in distinct:
-        spellings.setdefault(folded(cell), cell.strip())
+    for cells in pieces:
+        checkpoint()
+        for cell in dict.fromkeys(cells):
+            if cell not in keys:
+                keys[cell] = key = folded(cell)
+                spellings.setdefault(key, cell.strip())
     order = sorted(spellings.keys() - {""})
     positions = {key: position for position, key in enumerate(order)}
-    code_of = {cell: positions.get(folded(cell), -1) for cell in distinct}
-    return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)), [spellings[key] for key in order]
+    code_of = {cell: positions.get(key, -1) for cell, key in keys.items()}
+    codes_by_piece = [np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)) for cells in pieces]
+    return np.concatenate([np.empty(0, np.intp), *codes_by_piece]), [spellings[key] for key in order]

@@ -19,12 +19,19 @@ _MOST_CELLS = 2_000_000
 def objections(table: Table, setup: Setup) -> dict[str, Message]:
     """By key, the reason for each kind that its default settings would refuse."""
     problems: dict[object, list[Problem]] = {}
+    refused: dict[object, Message] = {}
     found = {}
     for key, kind in kinds().items():
-        try:
-            view = handler_of(kind()).view(kind())
-            if view not in problems:
+        view = handler_of(kind()).view(kind())
+        if view not in problems and view not in refused:
+            try:
                 problems[view] = _problems(kind(), table, setup)
+            except AnnError as error:
+                refused[view] = error.message
+        if view in refused:
+            found[key] = refused[view]
+            continue
+        try:
             rows, *outlines = problems[view]
             for size in outlines:
                 with suppress(DataError, SettingError):

@@ -10,6 +10,7 @@ from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError
 from annstudio.core.table import Table, is_date, is_number, is_text
 from annstudio.core.text import Message, counted, msg
+from annstudio.data.split import distinct
 
 _TIME_NAME = re.compile(
     r"(t|k|n|time|timestamp|date|year|yr|month|week|day|hour|minute|second|step|period|sample|index"
@@ -123,7 +124,9 @@ def time_columns(table: Table, chosen: str | None, taken: Collection[str]) -> tu
         return year, month
     if first and is_date(table[first]) and _repeats(table[first]):
         clocks = (
-            name for name in free if is_text(table[name]) and all(map(_TIME_OF_DAY.fullmatch, table.labels(name)[1]))
+            name
+            for name in free
+            if is_text(table[name]) and all(map(_TIME_OF_DAY.fullmatch, filter(None, map(str.strip, table[name]))))
         )
         return (first, clock) if (clock := next(clocks, None)) else (first,)
     if first:
@@ -150,4 +153,4 @@ def times_in(table: Table, columns: Sequence[str]) -> Array:
 
 
 def _repeats(times: Array) -> bool:
-    return len(np.unique(times)) < 0.8 * len(times)
+    return distinct(times[~np.isnan(times)]) + bool(np.isnan(times).any()) < 0.8 * len(times)

@@ -80,6 +80,9 @@ def _names_column(table: Table, taken: set[str]) -> str | None:
     spare = [name for name in table if name not in taken]
     numbered = [name for name in reversed(spare) if is_number(table[name]) and not _is_cell(table, name)]
     for name in [*(name for name in spare if is_text(table[name])), *numbered]:
+        # The first rows of a long table of codes or measurements already hold too many.
+        if len(table.take(slice(2 * MOST_PATTERNS)).labels(name)[1]) > MOST_PATTERNS:
+            continue
         if not blanks(table[name]).any() and len(table.labels(name)[1]) <= MOST_PATTERNS:
             return name
     return None
