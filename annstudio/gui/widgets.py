@@ -1,10 +1,11 @@
 """Small building blocks. Users' text goes through these, so that Qt never takes it for markup."""
 
 import html
+import re
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
@@ -26,6 +27,7 @@ from annstudio.gui import theme
 
 GAP = 8
 STRETCH = None
+_LAST_BRACKET = re.compile(r"(?<=\S)\s*[(\[（][^()\[\]（）]*[)\]）]$")
 
 
 def label(text: Text = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -42,6 +44,16 @@ def show_text(shown: QLabel, texts: Iterable[Text | None], separator: str = " ")
     pieces = [str(text) for text in texts if text]
     shown.setText(spaced(pieces) if separator == " " else separator.join(pieces))
     shown.setVisible(bool(shown.text()))
+
+
+def fitted(text: Text, metrics: QFontMetrics, room: float) -> str:
+    """A name within so many pixels. Units in brackets go first, and then its middle, since both ends may tell."""
+    whole = kept = str(text)
+    while metrics.horizontalAdvance(kept + "…" * (kept != whole)) > room:
+        if (shorter := _LAST_BRACKET.sub("", kept)) == kept:
+            return metrics.elidedText(kept, Qt.TextElideMode.ElideMiddle, int(room))
+        kept = shorter
+    return kept + "…" * (kept != whole)
 
 
 def tip(text: Text) -> str:

@@ -1,6 +1,7 @@
 """The legend and colour bar, as a line of text under a plot, where they cover none of it."""
 
 import html
+import re
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from annstudio.gui import theme
 from annstudio.gui.figures.colours import coloured, limits_of
 
 _MOST_ENTRIES = 12
+_BETWEEN_HAN = re.compile("(?<=[\u4e00-\u9fff])(?=[\u4e00-\u9fff])")
 _MARKS = {"area": "■", "dot": "●", "ring": "○", "cross": "✕", "diamond": "◆", "solid": "━", "faint": "─", "dashed": "╍"}
 
 
@@ -39,4 +41,5 @@ def _entry(layer: Layer) -> str:
 def _joined(text: Text) -> str:
     whole = str(text)
     short = whole if len(whole) <= 30 else f"{whole[:16]}…{whole[-12:]}"
-    return html.escape(short).replace(" ", "&nbsp;")
+    # A line may break between any two Chinese characters, unless a word joiner stands between them.
+    return html.escape(_BETWEEN_HAN.sub("\u2060", short)).replace(" ", "&nbsp;")

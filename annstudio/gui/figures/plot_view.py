@@ -14,8 +14,10 @@ from annstudio.core.arrays import Array, thinned
 from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
 from annstudio.gui import theme
 from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
+from annstudio.gui.widgets import fitted
 
 _MOST_NAMES = 24
+_NAME_PIXELS = 160
 _MOST_POINTS, _MOST_MOVING_POINTS = 3000, 400
 _HEADROOM = 0.12
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -49,8 +51,10 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if names := self.about.names:
-            most = 14 if self.orientation == "bottom" else 24
-            return [_shortened(str(names[int(value)]), most) if 0 <= value < len(names) else "" for value in values]
+            metrics = QFontMetrics(self.style["tickFont"])
+            room = self.width() / max(len(values), 1) - 4 if self.orientation == "bottom" else _NAME_PIXELS
+            room = max(room, metrics.horizontalAdvance("000"))
+            return [fitted(names[int(value)], metrics, room) if 0 <= value < len(names) else "" for value in values]
         if self.about.log:
             return [
                 "10" + f"{value:.0f}".translate(_SUPERSCRIPTS)
@@ -151,14 +155,14 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        # pyqtgraph also calls this while it is still being built.
-        for side in ("bottom", "left") if vars(self).get("_axes") else ():
+        # pyqtgraph also calls this while it is still being built, and once it is closed.
+        for side in ("bottom", "left") if vars(self).get("_axes") and self.plotItem else ():
             self._label(side)
 
     def _label(self, side: str) -> None:
         axis = self.plotItem.getAxis(side)
         room = self.width() - 90 if side == "bottom" else self.height() - 30
-        text = QFontMetrics(axis.label.font()).elidedText(str(axis.about.label), Qt.TextElideMode.ElideMiddle, room)
+        text = fitted(axis.about.label, QFontMetrics(axis.label.font()), room)
         axis.setLabel(html.escape(text) or None)
 
     def _zoom(self) -> None:
@@ -227,7 +231,3 @@ def _round_ticks(low: float, high: float, rough: float) -> Array:
     decade = 10 ** np.floor(np.log10(rough))
     step = decade * next(factor for factor in (1, 2, 5, 10) if factor * decade >= 0.8 * rough)
     return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
