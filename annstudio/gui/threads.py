@@ -88,6 +88,7 @@ class Job(QThread):
         self._value: Any = None
         self._error: BaseException | None = None
         self._dropped = False
+        self._told: tuple[Message | None, float | None] = None, None
         self.finished.connect(self._deliver)
         self.asked.connect(self._serve)
 
@@ -110,7 +111,10 @@ class Job(QThread):
     def checkpoint(self, doing: Message | None, done: float | None) -> None:
         if self._dropped:
             raise Cancelled
-        if doing or done is not None:
+        # Nobody can see less than a hundredth.
+        told = doing, None if done is None else round(done, 2)
+        if told != (None, None) and (done is None or told != self._told):
+            self._told = told
             self.progressed.emit(doing, done)
 
     def _serve(self, work: Callable[[], T], answer: Future[T]) -> None:

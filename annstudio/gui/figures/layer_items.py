@@ -16,6 +16,7 @@ from annstudio.gui.figures.colours import coloured, faded, limits_of
 
 _ENVELOPE_STEPS = 1000
 _SMOOTH_POINTS = 1500
+_MOST_WIDE_CROSSINGS = 50
 _SYMBOLS = {"dot": "o", "ring": "o", "cross": "x", "diamond": "d"}
 _ANGLES = np.radians(np.arange(30, 390, 60))
 _CORNERS = {
@@ -45,7 +46,7 @@ def fill_item(item: Any, layer: Layer, polished: bool) -> None:
             smooth = len(layer.x) <= (_SMOOTH_POINTS if polished else 320)
             pen = pg.mkPen(
                 faded(current.colour(layer.colour), 0.35 if layer.style == "faint" else 1),
-                width=1.8 if smooth and polished and layer.style == "solid" else 1,
+                width=1.8 if smooth and polished and layer.style == "solid" and not _is_jagged(layer.y) else 1,
                 style=Qt.PenStyle.DashLine if layer.style == "dashed" else Qt.PenStyle.SolidLine,
             )
             item.setData(layer.x, layer.y, pen=pen, antialias=smooth or polished, connect="finite")
@@ -73,6 +74,12 @@ def fill_item(item: Any, layer: Layer, polished: bool) -> None:
             item.setOpacity(0.28 if layer.scale == "classes" else 1)
         case Tiles() | Labels():
             item.set(layer)
+
+
+def _is_jagged(y: Array) -> bool:
+    """A wide line costs by its length, and noise crosses the picture hundreds of times."""
+    known = y[np.isfinite(y)] / 2
+    return len(known) > 2 and float(np.abs(np.diff(known) / (np.ptp(known) or 1)).sum()) > _MOST_WIDE_CROSSINGS
 
 
 @lru_cache(maxsize=256)
