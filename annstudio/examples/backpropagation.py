@@ -9,7 +9,7 @@ from annstudio.data.setup import Setup
 from annstudio.examples.base import Example, ExampleRun, made
 from annstudio.examples.tables import CIRCLES, CURVE, DIGITS, IRIS, MOONS, PENGUINS, SPIRALS, WINE
 from annstudio.networks.multilayer.bp import Bp
-from annstudio.numerics.trainers import Gd, Lbfgs, Lm
+from annstudio.numerics.trainers import Gd, Lbfgs, Lm, Scg
 
 
 def _paraboloid() -> dict[str, Any]:
@@ -73,7 +73,7 @@ EXAMPLES = [
         [
             ExampleRun(
                 made("eight patterns", lambda: dict(zip(_BITS, np.eye(8), strict=True))),
-                Bp(hidden=(3,), transfer="logsig", output="softmax", trainer=Lbfgs()),
+                Bp(hidden=(3,), transfer="logsig", output="softmax", trainer=Scg()),
                 Setup(inputs=_BITS, targets=_BITS, task="regress"),
             )
         ],
