@@ -25,7 +25,7 @@ def row_blocks(rows: int, width: int, numbers: int = CACHED_NUMBERS) -> Iterator
 
 
 def row_major(x: Array, precision: DTypeLike = np.float64) -> Array:
-    """A copy with each row's numbers side by side. In one go, turning a long table over keeps missing the cache."""
+    """A copy with each row's numbers side by side, made in blocks so that Stop is heard."""
     turned = np.empty(x.shape, precision)
     for rows in row_blocks(*x.shape):
         turned[rows] = x[rows]

@@ -22,7 +22,7 @@ from peers_work import WORKLOADS, Side, Work
 from threadpoolctl import threadpool_limits
 
 AS_GOOD = 1.1
-"""Two runs from different random weights end at least this far apart."""
+"""Our error may be this many times the peer's, since no two runs of a random method end alike."""
 MOST_RUNS = 5
 ENOUGH_SECONDS = 0.7
 

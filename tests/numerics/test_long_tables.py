@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import chisquare
+from sklearn.linear_model import SGDRegressor
 
 import annstudio as ann
 from annstudio.data.coding import NumberCode
@@ -75,6 +76,18 @@ def test_single_precision_ranks_the_same_units_first(inputs, ridge, rng, monkeyp
     monkeypatch.setattr(growing, "_WORTH_SINGLE_PRECISION", np.inf)
     *_, (exactly, _, _, least) = growing.grown(responses, t, 40, ridge)
     assert chosen == exactly and error == pytest.approx(least)
+
+
+@pytest.mark.parametrize("size", [1, 1e50])
+def test_lms_on_a_long_table(size, rng):
+    x, rate = size * rng.uniform(-1, 1, (60_000, 20)), 1e-4 / size**2
+    y = x @ rng.normal(size=20) / size + rng.normal(size=len(x))
+    settings = {"learning_rate": "constant", "eta0": rate, "max_iter": 2, "tol": None, "shuffle": False}
+    peer = SGDRegressor(penalty=None, **settings).fit(x, y)
+    network = ann.network("linear", trainer="lms", epochs=2, **{"trainer.rate": rate, "trainer.order": "file"})
+    result = ann.train(network, {**dict(enumerate(x.T)), "y": y}, scaling="none", test=0)
+    assert_allclose(size * result.model.weights["W"][0], size * peer.coef_, atol=1e-7)
+    assert result.history["train"][-1] == pytest.approx(np.mean(np.square(peer.predict(x) - y)))
 
 
 def test_a_long_shuffle_meets_every_row_once_and_anywhere(rng):

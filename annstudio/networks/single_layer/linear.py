@@ -20,6 +20,9 @@ from annstudio.numerics.heads import Heads
 from annstudio.numerics.linear_algebra import least_squares
 from annstudio.numerics.stages import Affine, Stage
 
+_WORTH_SINGLE_PRECISION = 10**6
+_LARGEST_IN_SINGLE = 100
+
 
 @compiled
 def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float, normalised: bool) -> None:
@@ -135,10 +138,11 @@ class Linear(Network):
         w, b, trainer = weights["W"], weights["b"], self.trainer
         x, t = problem.train.x, problem.train.t
         if isinstance(trainer, Lms):
-            x, t = row_major(x), row_major(t)
+            # On a long table, fetching the rows is most of the work, and LMS jitters far more than they are rounded.
+            single = x.size > _WORTH_SINGLE_PRECISION and max(x.max(), -x.min()) < _LARGEST_IN_SINGLE
+            x, t = row_major(x, np.float32 if single else np.float64), row_major(t)
         while True:
-            errors = x @ w.T
-            errors += b
+            errors = x @ w.T.astype(x.dtype) + b
             np.subtract(t, errors, out=errors)
             mse = float(np.vdot(errors, errors)) / errors.size
             yield Step(mse, mse)
