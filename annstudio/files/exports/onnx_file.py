@@ -129,24 +129,34 @@ class _Graph:
                 root = self._node("Sqrt", self._node("Add", self._node("Mul", args[0], args[0]), self._fixed(1.0)))
                 size = self._node("Log", self._node("Add", self._node("Abs", args[0]), root))
                 return self._node("Mul", self._node("Sign", args[0]), size)
+            case "add" | "subtract" | "multiply" | "divide" if vector in self._program.varying:
+                args = [self._for_each_row(arg) if arg.size == 1 else self._found[arg] for arg in vector.args]
         return self._node(_OPERATORS[vector.op], *args)
 
     def _distances(self, centres: Any, rows: str) -> str:
         """‖p‖² − 2 p·c + ‖c‖² from the centres' mean, so that memory does not grow as rows x centres x inputs."""
         origin = centres.mean(axis=0)
-        own, rows = centres - origin, self._node("Sub", rows, self._fixed(origin))
+        own, rows = centres - origin, self._node("Sub", rows, self._operand(origin))
         products = self._node("MatMul", rows, self._fixed(-2 * own.T))
-        partial = self._node("Add", products, self._fixed(np.square(own).sum(axis=1)))
+        partial = self._node("Add", products, self._operand(np.square(own).sum(axis=1)))
         return self._node("Add", partial, self._sum(self._node("Mul", rows, rows)))
+
+    def _operand(self, values: Any) -> str:
+        return self._repeated(self._fixed(values)) if values.size == 1 else self._fixed(values)
 
     def _sum(self, rows: str) -> str:
         return self._node("ReduceSum", rows, self._fixed([1]))
 
     def _for_each_row(self, part: Vector) -> str:
-        if part in self._program.varying:
-            return self._found[part]
+        return self._found[part] if part in self._program.varying else self._repeated(self._found[part])
+
+    def _repeated(self, constant: str) -> str:
+        """Once for each row, which also hides it from ONNX Runtime's optimiser.
+
+        That judges a lone number in single precision, and so would drop a subtraction of 1e-200 as one of zero.
+        """
         rows = self._node("Shape", self._found[self._program.given], end=1)
-        return self._node("Expand", self._found[part], self._node("Concat", rows, self._fixed([1]), axis=0))
+        return self._node("Expand", constant, self._node("Concat", rows, self._fixed([1]), axis=0))
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"{self._prefix}{operator}{len(self._nodes)}"

@@ -203,3 +203,16 @@ def test_other_objections(penguins, tmp_path, monkeypatch):
     assert "not numbers" in str(objection(broken, ".py"))
     monkeypatch.setattr(exports, "find_spec", lambda name: None)
     assert ".[onnx]" in str(objection(penguins, ".onnx"))
+
+
+@pytest.mark.parametrize("key", ["linear", "grnn"])
+@pytest.mark.parametrize(("scale", "offset"), [(1e-200, 0), (1e-50, 0), (1 + 2e-8, 0), (1e200, 0), (1e-3, 1)])
+def test_onnx_runtime_keeps_numbers_that_single_precision_would_lose(key, scale, offset, tmp_path):
+    import onnxruntime
+
+    x = np.linspace(-0.7, 1.3, 25)
+    given = {"x": offset + scale * x}
+    model = ann.train(key, {**given, "y": np.sin(2 * x)}).model
+    ann.export(model, tmp_path / "net.onnx")
+    [answers] = onnxruntime.InferenceSession(tmp_path / "net.onnx").run(None, given)
+    np.testing.assert_allclose(answers, model.predict(given)["y"], atol=1e-10, rtol=0)
