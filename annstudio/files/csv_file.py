@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import TextIO
 
 import numpy as np
@@ -15,6 +16,8 @@ from annstudio.core.text import msg
 from annstudio.files.writing import PathName, replacing
 
 _CELLS_AT_ONCE = 100_000
+_MANY_NUMBERS = 200_000
+_NEEDS_CARE = re.compile(r"\0[-=+@\s]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -29,22 +32,19 @@ def save_csv(table: Table, path: PathName) -> None:
 def write_csv(table: Table, file: TextIO, line_end: str = "\r\n") -> None:
     file.write(",".join(map(_quoted, table)) + line_end)
     columns = list(table.values())
-    numeric = [at for at, column in enumerate(columns) if is_number(column)]
     units = {at: _coarsest_unit(column) for at, column in enumerate(columns) if is_date(column)}
-    spell = _many_numbers if table.rows * len(numeric) > 2 * _CELLS_AT_ONCE else _numbers
+    spell = _many_numbers if table.rows * sum(map(is_number, columns)) > _MANY_NUMBERS else _numbers
     size = max(50, _CELLS_AT_ONCE // max(len(table), 1))
     for first in range(0, table.rows, size):
         checkpoint(msg("Writing…"), first / table.rows)
-        block = [column[first : first + size] for column in columns]
-        cells = np.empty((len(block), len(block[0])), object)
-        if numeric:
-            values = np.array([block[at] for at in numeric], float)
-            cells[numeric] = np.where(np.isnan(values), "", spell(values.ravel()).reshape(values.shape))
-        for at, column in enumerate(block):
-            if not is_number(column):
-                cells[at] = _dates(column, units[at]) if at in units else _texts(column)
+        block, spelt = [column[first : first + size] for column in columns], []
+        for numeric, places in groupby(range(len(block)), lambda at: is_number(columns[at])):
+            if numeric:
+                spelt.append(spell(np.array([block[at] for at in places], float).T))
+            else:
+                spelt += [_dates(block[at], units[at]) if at in units else _texts(block[at]) for at in places]
         # A lone blank cell is quoted, or its row would be lost as an empty line.
-        file.write("".join((",".join(row) or '""') + line_end for row in cells.T.tolist()))
+        file.write(line_end.join([line or '""' for line in map(",".join, zip(*spelt, strict=True))]) + line_end)
 
 
 def tab_separated(rows: Iterable[Sequence[str]]) -> str:
@@ -67,20 +67,32 @@ def _quoted(cell: str) -> str:
 
 def _texts(column: Array) -> list[str]:
     cells = column.tolist()
+    joined = "\0".join(["", *cells])
+    if not (_NEEDS_QUOTES.search(joined) or _NEEDS_CARE.search(joined)):
+        return cells
     spelt = {cell: _quoted(cell) for cell in set(cells)}
-    return [spelt[cell] for cell in cells]
+    return list(map(spelt.__getitem__, cells))
 
 
-def _numbers(values: Array) -> Array:
-    return np.array([repr(value).removesuffix(".0") for value in values.tolist()], object)
+def _numbers(rows: Array) -> list[str]:
+    """Each row's numbers, with commas between them."""
+    return [",".join([repr(value).removesuffix(".0") for value in row]).replace("nan", "") for row in rows.tolist()]
 
 
-def _many_numbers(values: Array) -> Array:
+def _many_numbers(rows: Array) -> list[str]:
     """The same shortest digits several times faster, which on a long table repays the import."""
     import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
+    from pyarrow import compute
 
-    numbers = pa.Array.from_buffers(pa.float64(), len(values), [None, pa.py_buffer(values)])
-    return np.array(numbers.cast(pa.string()).to_pylist(), object)
+    # From buffers, since the usual way spends half a second on importing pandas wherever that is installed.
+    numbers = pa.Array.from_buffers(pa.float64(), rows.size, [None, pa.py_buffer(rows.ravel())])
+    firsts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
+    cells = [numbers.cast(pa.string())]
+    lists = pa.Array.from_buffers(pa.list_(pa.string()), len(rows), [None, pa.py_buffer(firsts)], children=cells)
+    [comma] = pa.Array.from_buffers(
+        pa.string(), 1, [None, pa.py_buffer(np.arange(2, dtype=np.int32)), pa.py_buffer(b",")]
+    )
+    return [line.replace("nan", "") for line in compute.binary_join(lists, comma).to_pylist()]
 
 
 def _coarsest_unit(dates: Array) -> str:
@@ -91,4 +103,4 @@ def _coarsest_unit(dates: Array) -> str:
 
 def _dates(dates: Array, unit: str) -> list[str]:
     spelt = np.datetime_as_string(dates.astype(f"M8[{unit}]")).tolist()
-    return ["" if date == "NaT" else date.replace("T", " ") for date in spelt]
+    return "\n".join(spelt).replace("NaT", "").replace("T", " ").split("\n")

@@ -50,3 +50,12 @@ def test_hostile_names_and_labels_stay_text():
     header, *lines = written(ann.train("perceptron", table).model.annotate(table))
     assert header == ["'=1+1", "<b>x</b>", 'a"; */ b', "label", "predicted label", "warning"]
     assert [line[3:5] for line in lines] == [["'=2+2"] * 2, ["'@home"] * 2] * 2
+
+
+@pytest.mark.parametrize("rows", [3, 90_000])
+def test_blanks_among_neighbouring_numbers_keep_their_places(rows):
+    columns = {"a": [np.nan, 1.5, np.nan], "b": [2, np.nan, np.nan], "c": [np.nan, -3, np.nan], "t": ["nan", " =1", ""]}
+    table = ann.Table(
+        {name: np.resize(np.array(cells, object if name == "t" else float), rows) for name, cells in columns.items()}
+    )
+    assert written(table)[-3:] == [["", "2", "", "nan"], ["1.5", "", "-3", "' =1"], ["", "", "", ""]]

@@ -3,11 +3,13 @@
 import io
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import xlsxwriter
 from rich.cells import cell_len
+from xlsxwriter.worksheet import Worksheet
 
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import Text, msg, tr
@@ -42,6 +44,12 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 
 
+class _Sheet(Worksheet):  # type: ignore[misc]
+    def _prepare_formula(self, formula: str, *_: object) -> str:
+        """Ours hold no function that needs a prefix, and looking for one in every cell doubles the time."""
+        return formula.removeprefix("=")
+
+
 def content(program: Program, stem: str) -> bytes:
     file = io.BytesIO()
     book = xlsxwriter.Workbook(file, {"in_memory": True})
@@ -60,7 +68,7 @@ class _Workbook:
         self._values = evaluate(program.results, {program.given: self._examples})
 
     def fill(self) -> None:
-        formulas, add = self._formulas, self._book.add_worksheet
+        formulas, add = self._formulas, partial(self._book.add_worksheet, worksheet_class=_Sheet)
         self._front(add(formulas.front))
         self._inputs(add(formulas.inputs))
         if any(labels for _, labels in formulas.lists):
