@@ -76,10 +76,13 @@ class Model(Trained):
     def answer(self, table: Table) -> tuple[Answers, Array]:
         """The answers, and each row's warnings as text."""
         self.require_predicts()
-        answers = handler_of(self.network).answer(self, table)
+        return self.finished(handler_of(self.network).answer(self, table), table.rows)
+
+    def finished(self, answers: Answers, rows: int) -> tuple[Answers, Array]:
+        """Its task's answers with any intervals, and their warnings put into words."""
         if self.intervals:
             answers = self.intervals.around(answers)
-        return answers, _warnings(table.rows, answers.doubts)
+        return answers, _warnings(rows, answers.doubts)
 
     def forecast(self, steps: int | None = None, future: Any = None, history: Any = None) -> Table:
         """The steps after the table that it was trained from, or after `history`: dated, with a 90% interval.

@@ -4,6 +4,7 @@ A *point* holds each input as its code reads it: a number, a count of days, or t
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from annstudio.analysis.explain.scope import against_what_if, model_of, require
 from annstudio.analysis.explain.target import input_position
+from annstudio.analysis.explain.variants import Variants
 from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError, SettingError, way_out
 from annstudio.core.limits import require_memory
@@ -20,6 +22,8 @@ from annstudio.data.coding import CategoryCode, Code, Coding
 from annstudio.data.convert import as_table
 from annstudio.training.model import Model
 from annstudio.training.result import Result
+from annstudio.training.tasks import handler_of
+from annstudio.training.tasks.base import Answers
 
 MOST_STEPS = 1000
 _LATEST_DAY = 3e6
@@ -79,17 +83,31 @@ def line(code: Code, steps: int) -> Array:
     return np.linspace(code.low, code.high, len(code.levels) if isinstance(code, CategoryCode) else steps)
 
 
+@np.errstate(over="ignore")
 def coded(inputs: Coding, point: Array) -> Array:
-    return inputs.code(list(point[:, None]))
+    """All numbers in one go: among hundreds of inputs, a call for each would cost more than the network does."""
+    centres, spreads = inputs.scaling
+    row = (np.repeat(point, [head.width for head in inputs.heads]) - centres)[None] / np.where(spreads, spreads, np.inf)
+    for code, head, value in zip(inputs.codes, inputs.heads, point.tolist(), strict=True):
+        if head.classes:
+            code.code(np.array([value]), row[:, head.units])
+    return row
 
 
-def swept(inputs: Coding, row: Array, lines: Mapping[int, Array]) -> Array:
+def answer_at(model: Model, point: Array) -> tuple[Answers, Array]:
+    """What `Model.answer` says of the point's row. Only an input outside its range can deserve a warning."""
+    inputs, x = model.inputs, coded(model.inputs, point)
+    answers = handler_of(model.network).answers(model, x, model.outputs(x))
+    outside = [at for at, code in enumerate(inputs.codes) if not code.low <= point[at] <= code.high]
+    doubts = Coding(tuple(inputs.codes[at] for at in outside)).doubts(list(point[outside, None]))
+    return model.finished(replace(answers, doubts=[*doubts, *answers.doubts]), 1)
+
+
+def swept(inputs: Coding, row: Array, lines: Mapping[int, Array]) -> Variants:
     """Copies of a coded row, with some inputs going through every mix of these values, the first fastest."""
-    meshes = _meshes(list(lines.values()))
-    rows = np.tile(row, (len(meshes[0]), 1))
-    for position, mesh in zip(lines, meshes, strict=True):
-        inputs.codes[position].code(mesh, rows[:, inputs.heads[position].units])
-    return rows
+    values = Coding(tuple(inputs.codes[at] for at in lines)).code(_meshes(list(lines.values())))
+    units = np.concatenate([np.arange(len(inputs.units))[inputs.heads[at].units] for at in lines])
+    return Variants(row, np.tile(units, (len(values), 1)), values[:, None])
 
 
 def table_of(inputs: Coding, columns: Sequence[Array]) -> Table:

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from annstudio.core.arrays import Array
-from annstudio.core.table import Table, cell_text
+from annstudio.core.table import cell_text
 from annstudio.core.text import Message, number, percent, tr
 from annstudio.gui.threads import Lane
 from annstudio.gui.widgets import column, label, show_text
@@ -16,19 +16,21 @@ from annstudio.training.tasks.base import Answers
 
 _MOST_LINES = 4
 
+Question = Callable[[], tuple[Answers, Array]]
+
 
 class AnswerView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._lane = Lane(self)
-        self._next: tuple[Model, Callable[[], Table]] | None = None
+        self._next: tuple[Model, Question] | None = None
         self.answer, self.detail = label(role="answer", wrap=True), label(role="muted", wrap=True)
         self.warning = label(role="caution", wrap=True)
         self.setLayout(column(self.answer, self.detail, self.warning, gap=4))
 
-    def ask(self, model: Model, row: Callable[[], Table]) -> None:
+    def ask(self, model: Model, question: Question) -> None:
         """A question waits for the one being answered, which under a dragged slider would otherwise never end."""
-        self._next = model, row
+        self._next = model, question
         if self._lane.job is None:
             self._answer_next()
 
@@ -39,8 +41,8 @@ class AnswerView(QWidget):
 
     def _answer_next(self) -> None:
         if self._next:
-            (model, row), self._next = self._next, None
-            self._lane.start(lambda: model.answer(row()), lambda done: self._show(model, *done), self._refuse)
+            (model, question), self._next = self._next, None
+            self._lane.start(question, lambda done: self._show(model, *done), self._refuse)
 
     def _show(self, model: Model, answers: Answers, warnings: Array) -> None:
         show_text(self.answer, [_line(name, cells[0]) for name, cells in answers.main[:_MOST_LINES]], "\n")

@@ -79,6 +79,6 @@ class TypedRow(QFrame):
     def _ask(self) -> None:
         model, cells = self._model, self._cells()
         if model and cells:
-            self._view.ask(model, lambda: typed_table([cells]))
+            self._view.ask(model, lambda: model.answer(typed_table([cells])))
         else:
             self._view.clear()

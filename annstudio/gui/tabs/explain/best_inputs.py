@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from annstudio.analysis.explain.optimum import Optimum
 from annstudio.analysis.explain.scope import against_best_inputs
 from annstudio.analysis.explain.target import Target, targets_of
-from annstudio.analysis.explain.what_if import table_of
+from annstudio.analysis.explain.what_if import answer_at
 from annstudio.analysis.explain.what_if_pictures import POINT, point_in
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Notice, Options
@@ -94,7 +94,7 @@ class BestInputsPage(ExplainPage):
         self._summary.setVisible(found is not None)
         self.card.draw(self.title, found.sheet(model.inputs) if found else Notice(outcome))
         if found:
-            self.answer.ask(model, lambda: table_of(model.inputs, list(found.point[:, None])))
+            self.answer.ask(model, lambda: answer_at(model, found.point))
             show_text(self.cautions, found.cautions)
             show_text(self.notes, found.notes)
 
