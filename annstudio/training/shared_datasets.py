@@ -1,11 +1,9 @@
 """Experiments that would prepare a table alike can share one coded copy of it."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import fields
+from dataclasses import replace
 from threading import Lock
 from weakref import WeakValueDictionary
-
-import numpy as np
 
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
@@ -28,8 +26,7 @@ class SharedDatasets:
         self, view: Hashable, table: Table, setup: Setup, roles: Roles, plan: Plan, make: Callable[[], Dataset]
     ) -> Dataset:
         """`view` is whatever else `make` depends on. A thread that asks for what another is making waits for it."""
-        choices = tuple(_comparable(getattr(owner, one.name)) for owner in (setup, plan) for one in fields(owner))
-        key = (view, table, choices, roles.inputs, roles.targets, roles.label)
+        key = (view, table, setup, replace(roles, notes=()), replace(plan, classes=tuple(plan.classes)))
         while not self._turn.acquire(timeout=_PATIENCE_SECONDS):
             checkpoint()
         try:
@@ -43,9 +40,3 @@ class SharedDatasets:
 
     def let_go(self) -> None:
         self._latest = None
-
-
-def _comparable(choice: object) -> Hashable:
-    if isinstance(choice, np.ndarray):
-        return choice.tobytes()
-    return frozenset(choice) if isinstance(choice, list | set) else choice

@@ -51,6 +51,7 @@ _PLAIN = {
     for name, mark in _DECIMAL_MARKS.items()
 }
 _WHOLE = re.compile(r" *[-+]?\d{1,15} *", re.ASCII).fullmatch
+_LONGEST_NUMBER = 500
 _DIGIT = re.compile(r"\d").search
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789" + BETWEEN.encode()))
 _ONLY_ORNAMENTS = re.compile(r"[^\w*×]*(?:[01][^\w*×]*){1,15}元?\)?").fullmatch
@@ -87,7 +88,8 @@ def all_tidy(texts: Sequence[str]) -> Iterator[str]:
 
 
 def marks_among(texts: Sequence[str]) -> set[str]:
-    return {*MARKS.intersection(texts), *filter(_MARKS_AMONG_VALUES.fullmatch, texts)}
+    suspects = texts if any(map(_MARKS_AMONG_VALUES.fullmatch, set(shapes_of(texts)))) else ()
+    return {*MARKS.intersection(texts), *filter(_MARKS_AMONG_VALUES.fullmatch, suspects)}
 
 
 def is_mark(text: str) -> bool:
@@ -106,7 +108,7 @@ def number(text: str, decimal: str) -> float | None:
     """The value of tidy text, given the decimal mark, or None if it is no number."""
     if (plain := plain_number(text, decimal)) is not None:
         return plain
-    if not _DIGIT(text):
+    if len(text) > _LONGEST_NUMBER or not _DIGIT(text):
         return None
     text = _POWER_OF_TEN.sub("e", text)
     # Only an exponent may be raised: 5² is not 52.

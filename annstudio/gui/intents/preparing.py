@@ -28,6 +28,7 @@ class Preparing(QObject):
         super().__init__(state)
         self._state = state
         self._summarised_table: Table | None = None
+        self._objected_to: tuple[Table, Setup] | None = None
         self._remembered: dict[str, Network] = {}
         self.datasets = SharedDatasets()
         """What the check has prepared is what a run then trains on."""
@@ -88,11 +89,13 @@ class Preparing(QObject):
         if (table := state.table) is None:
             self._checking.cancel()
             self._objecting.cancel()
+            self._objected_to = None
             self.datasets.let_go()
             return
         network, setup = state.network, state.setup
         self._checking.start(lambda: _check(network, table, setup, self.datasets), self._checked, state.report)
-        if data:
+        if data and self._objected_to != (table, setup):
+            self._objected_to = table, setup
             self._objecting.start(lambda: objections(table, setup), self._objected, state.report)
 
     def _checked(self, check: Check) -> None:
