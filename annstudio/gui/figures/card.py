@@ -73,7 +73,8 @@ class Card(QFrame):
         self.figure = figure
         self.title.set(title)
         if not isinstance(self.view, renderer := _VIEWS[type(figure)]):
-            old, self.view = self.view, renderer()
+            old = self.view
+            self.view = SheetView(background=self._session.background) if renderer is SheetView else renderer()
             self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             self._column.replaceWidget(old, self.view)
             discard(old)
