@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from annstudio.core.errors import DataError
 from annstudio.core.table import Table, blanks, is_date, is_text
 from annstudio.core.text import msg
 from annstudio.data.reading import parse_date, parse_number
+from annstudio.data.reading.pieces import each
 
 
 def with_cell(table: Table, name: str, row: int, text: str) -> Table:
@@ -33,7 +35,7 @@ def with_pasted(table: Table, name: str, row: int, text: str) -> Table:
 
 def _with_cells(table: Table, name: str, first: int, cells: Sequence[str]) -> Table:
     column, rows = table[name], slice(first, first + len(cells))
-    values = np.array([_value(column, name, text) for text in cells], dtype=object if is_text(column) else None)
+    values = np.array(each(partial(_value, column, name), cells), dtype=object if is_text(column) else None)
     column = column.astype(np.promote_types(column.dtype, values.dtype))
     column[rows] = values
     still_blank = blanks(column)

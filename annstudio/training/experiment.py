@@ -100,8 +100,8 @@ class Experiment:
                 self.network.check(outline(self.table, setup, roles, plan))
         # A series is cut by its network's own settings, such as the horizon.
         view = handler.view(self.network) if handler.by_row else self.network
-        given = (self.table, setup, roles, plan)
-        return shared.get(view, *given, lambda: handler.dataset(self.network, *given))
+        choices = (self.table, setup, roles, plan)
+        return shared.get(view, *choices, lambda: handler.dataset(self.network, *choices))
 
 
 def _split_of(setup: Setup, previous: Model | None) -> dict[str, str]:

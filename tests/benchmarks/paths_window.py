@@ -91,6 +91,26 @@ class Driver:
         bar = view.verticalScrollBar()
         return self.timed(*(partial(bar.setValue, bar.maximum() * at // MOVES) for at in range(MOVES, 0, -1)))
 
+    def select(self, how):
+        self.opened()
+        view = self.window.bench.data.cells
+        self.do(self.show(Tab.DATA), view.clearSelection)
+        return self.timed(partial(how, view), self.window.repaint, view.clearSelection)
+
+    def copy_column(self):
+        self.opened()
+        view = self.window.bench.data.cells
+        self.do(partial(view.selectColumn, 2))
+        return self.timed(partial(view.copy, everything=False), view.clearSelection)
+
+    def class_page(self, at):
+        self.trained()
+        if self.session.shown.result is not self.bench.classifier:
+            setup = ann.Setup(targets=("城市",))
+            assert self.bench.classifier.verdict
+            self.do(partial(self.session.running.add_result, self.bench.classifier, self.session.table, setup, None))
+        return self.timed(self.show(Tab.RESULTS), partial(self.window.bench.results.pills.setCurrentIndex, at))
+
     def change_setting(self):
         self.opened()
         return self.timed(partial(self.session.preparing.set_network, self.bench.network.changed({"epochs": 2})))
@@ -161,6 +181,9 @@ def window_paths(bench, clock):
     paths = {
         "open a file": driver.open_file,
         f"scroll {MOVES} pages": driver.scroll,
+        "select a column": partial(driver.select, lambda view: view.selectColumn(2)),
+        "select all": partial(driver.select, lambda view: view.selectAll()),
+        "copy a column": driver.copy_column,
         "change a setting": driver.change_setting,
         "change a role": driver.change_role,
         "edit a cell": driver.edit_cell,
@@ -176,6 +199,7 @@ def window_paths(bench, clock):
         f"By hand, {MOVES} rows": driver.next_row,
         "recovery copy": driver.recovery_copy,
         "report": partial(driver.ask, Tab.DATA, lambda s: partial(s.exporting.save_report, bench.out(".docx"))),
+        **{f"classes page {at + 1}": partial(driver.class_page, at) for at in range(2)},
         "open a project": driver.open_project,
     }
     if not bench.wide:

@@ -1,19 +1,29 @@
 """Shows a Sheet, of any length. Cells are spelt only as they scroll into view."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QItemSelectionRange,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from annstudio.core.figures import Sheet
+from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, cell_text, texts, uniquely_named
-from annstudio.core.text import Message, number
+from annstudio.core.text import Message, msg, number
 from annstudio.files.csv_file import as_text, tab_separated
 from annstudio.gui import theme
 from annstudio.gui.figures.colours import faded
+from annstudio.gui.intents.background import Background
 from annstudio.gui.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -23,8 +33,10 @@ ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_MEASURED = 200
+_MOST_VISITED = 1000
 _NARROWEST_HEADER = 56
 _MOST_COPIED = 2_000_000
+_COPIED_AT_ONCE = 20_000
 
 
 class SheetModel(QAbstractTableModel):
@@ -58,11 +70,7 @@ class SheetModel(QAbstractTableModel):
 
     def spelt(self, row: int, column: int, in_full: bool = False) -> str:
         cell = self.sheet.columns[column][row]
-        if isinstance(cell, str | Message | int | np.integer):
-            return str(cell)
-        if in_full or isinstance(cell, np.datetime64) or np.isnan(cell):
-            return cell_text(cell)
-        return cell_text(cell) if float(cell).is_integer() and abs(cell) < 1e15 else number(cell, self.sheet.digits)
+        return _spelt(cell, None if in_full else self.sheet.digits)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole):
@@ -107,12 +115,15 @@ class EditableCells(SheetModel):
 
 
 class SheetView(QTableView):
-    def __init__(self, model: SheetModel | None = None) -> None:
+    def __init__(self, model: SheetModel | None = None, background: Background | None = None) -> None:
+        """Many cells are copied in the `background`."""
         super().__init__(wordWrap=False)
         self.setTabKeyNavigation(False)
         self.cells = model or SheetModel()
         self.cells.setParent(self)
         self.setModel(self.cells)
+        self._background = background
+        self._nothing_selected = QItemSelectionModel(self.cells, self)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -135,6 +146,19 @@ class SheetView(QTableView):
             ]
             self._widths = np.minimum(np.array(needs, int).reshape(-1, 2).T + 16, 360)
             self._fit()
+        # To learn whether its section is selected, a header visits every cell of it at each paint.
+        selection = self._nothing_selected if self._is_long else self.selectionModel()
+        for bar in (self.horizontalHeader(), self.verticalHeader()):
+            bar.setSelectionModel(selection)
+
+    @property
+    def _is_long(self) -> bool:
+        return max(self.cells.rowCount(), self.cells.columnCount()) > _MOST_VISITED
+
+    def keyboardSearch(self, search: str) -> None:
+        """A stray key would otherwise have every cell of the column spelt."""
+        if not self._is_long:
+            super().keyboardSearch(search)
 
     def reveal(self, column: int) -> None:
         """Scroll sideways until this column and the next are in view."""
@@ -177,7 +201,7 @@ class SheetView(QTableView):
 
     @property
     def can_copy(self) -> bool:
-        """A larger table would freeze the window, and is better saved as a file."""
+        """A larger table is better saved as a file."""
         return self.cells.rowCount() * self.cells.columnCount() <= _MOST_COPIED
 
     def copy(self, everything: bool = True) -> None:
@@ -189,16 +213,36 @@ class SheetView(QTableView):
         if len(rows) * len(columns) > _MOST_COPIED:
             QApplication.beep()
             return
-        lines = [[self._copied(row, column) for column in columns] for row in rows]
-        if everything:
-            lines.insert(0, [as_text(str(header)) for header in sheet.headers])
-            for line, name in zip(lines, ["", *sheet.row_names] if sheet.row_names else (), strict=False):
-                line.insert(0, as_text(str(name)))
-        QApplication.clipboard().setText(tab_separated(lines))
+        text = partial(_copied, sheet, rows, columns, headed=everything)
+        if self._background and len(rows) * len(columns) > _COPIED_AT_ONCE:
+            self._background.start(msg("Copying…"), text, QApplication.clipboard().setText)
+        else:
+            QApplication.clipboard().setText(text())
 
-    def _copied(self, row: int, column: int) -> str:
-        text = self.cells.spelt(row, column, in_full=True)
-        return as_text(text) if isinstance(self.cells.sheet.columns[column][row], str) else text
+
+def _spelt(cell: Any, digits: int | None) -> str:
+    """Without `digits`, in full."""
+    if isinstance(cell, str | Message | int | np.integer):
+        return str(cell)
+    if digits is None or isinstance(cell, np.datetime64) or np.isnan(cell):
+        return cell_text(cell)
+    return cell_text(cell) if float(cell).is_integer() and abs(cell) < 1e15 else number(cell, digits)
+
+
+def _copied(sheet: Sheet, rows: range, columns: range, headed: bool) -> str:
+    named = headed and bool(sheet.row_names)
+    cells = [*[sheet.row_names] * named, *(sheet.columns[column] for column in columns)]
+    parts = [tab_separated([[*[""] * named, *(as_text(str(header)) for header in sheet.headers)]])] if headed else []
+    step = max(_COPIED_AT_ONCE // max(len(cells), 1), 1)
+    for first in range(0, len(rows), step):
+        checkpoint(done=first / len(rows))
+        own = ([column[row] for column in cells] for row in rows[first : first + step])
+        parts.append(tab_separated([_for_pasting(cell) for cell in line] for line in own))
+    return "".join(parts)
+
+
+def _for_pasting(cell: Any) -> str:
+    return as_text(str(cell)) if isinstance(cell, str | Message) else _spelt(cell, None)
 
 
 def sheet_of(table: Table) -> Sheet:

@@ -55,7 +55,8 @@ class PredictTab(QWidget):
             "content-save-outline",
             "primary",
         )
-        self.error, self.notes, self.sheet = label(role="error", wrap=True), Notes(), SheetView()
+        self.error, self.notes = label(role="error", wrap=True), Notes()
+        self.sheet = SheetView(background=session.background)
         self.sheet.setAccessibleName(tr("Answers"))
         self._hint = label(role="muted", wrap=True)
         self._empty = label(tr("Train a network or open a saved one, then use it here."), "muted", True)

@@ -13,7 +13,7 @@ from annstudio.gui.intents import Session
 
 class TableEditor(SheetView):
     def __init__(self, session: Session) -> None:
-        super().__init__(EditableCells(session.editing.set_cell))
+        super().__init__(EditableCells(session.editing.set_cell), session.background)
         self._session = session
         self.setAccessibleName(tr("The table"))
         for widget in (self, self.horizontalHeader(), self.verticalHeader()):
