@@ -1,22 +1,27 @@
 """The error of a stack of layers on a set of rows, with its gradient and Jacobian by backpropagation."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
-from annstudio.numerics.blocks import row_blocks, row_major
+from annstudio.numerics.blocks import block_rows, row_blocks, row_major
 from annstudio.numerics.layers import Layers, Parameters, product
 from annstudio.numerics.losses import Loss, cross_entropy
 from annstudio.numerics.objective import Objective
+from annstudio.numerics.threads import side_by_side
 
+R = TypeVar("R")
 Pass = tuple[slice, list[Array], list[Array]]
 """Some rows, with each layer's net inputs and inputs."""
 
 _JACOBIAN_NUMBERS = 2**18
+_BLOCKS_AT_ONCE = 8
+_HELD_NUMBERS = 2**19
 _KEPT_NUMBERS = 2**19
 _WORTH_SINGLE_PRECISION = 40
 """With fewer weights, rounding the signals takes as long as it saves."""
@@ -28,7 +33,10 @@ class LayerObjective(Objective):
         """`losses` pairs with `layers.outputs`; x and t are rows x columns. Biases do not decay."""
         self.layers = layers
         self.x, self.t = x, t
-        self._kept: tuple[bytes, list[Pass]] = (b"", [])
+        self._kept: tuple[bytes, dict[int, Pass]] = (b"", {})
+        self._keeps = len(x) * sum(layers.sizes[1:]) <= _KEPT_NUMBERS
+        size = block_rows(layers.count, max(_JACOBIAN_NUMBERS, 512 * layers.count))
+        self._blocks = [slice(first, min(first + size, len(x))) for first in range(0, len(x), size)]
         self._heads = [(units, transfer, loss) for (units, transfer), loss in zip(layers.outputs, losses, strict=True)]
         self._terms_per_row = sum(
             1 if loss is cross_entropy and transfer.key == "softmax" else units.stop - units.start
@@ -40,8 +48,7 @@ class LayerObjective(Objective):
         super().__init__(len(x) * self._terms_per_row, penalties)
 
     def error(self, x: Array) -> float:
-        total = sum(self._loss(nets[-1], self.t[rows].T)[0] for rows, nets, _ in self._passes(x))
-        return total / self.terms
+        return sum(self._over_blocks(x, lambda own: self._loss(own[1][-1], self.t[own[0]].T)[0])) / self.terms
 
     def error_gradient(self, x: Array) -> tuple[float, Array]:
         parameters = self.layers.views(x)
@@ -60,11 +67,10 @@ class LayerObjective(Objective):
         return self._normal_equations(x, np.float32 if len(x) >= _WORTH_SINGLE_PRECISION else np.float64)
 
     def _normal_equations(self, x: Array, precision: DTypeLike) -> tuple[Array, Array]:
-        curvature, slope = np.zeros((len(x), len(x))), np.zeros(len(x))
-        for jacobian, part in self.jacobians(x, precision):
-            curvature += jacobian @ jacobian.T
-            slope += part
-        return curvature, slope
+        def of_block(own: Pass) -> tuple[Array, Array]:
+            return _summed((part @ part.T, slope) for part, slope in self._jacobians_of(x, own, precision))
+
+        return _summed(self._over_blocks(x, of_block))
 
     def groups(self, x: Array) -> Indices:
         """A group for the weights from each input, one for each later layer's weights, and one per layer's biases."""
@@ -76,20 +82,22 @@ class LayerObjective(Objective):
 
     def jacobians(self, x: Array, precision: DTypeLike = np.float64) -> Iterator[tuple[Array, Array]]:
         """For each block of rows and each output: J = ∂output/∂x as weights x rows, and J e in full precision."""
-        parameters, slope = self.layers.views(x), np.empty(len(x))
-        slopes = self.layers.views(slope)
-        for rows, nets, inputs in self._passes(x):
-            jacobian = np.empty((len(x), rows.stop - rows.start), precision)
-            parts, rounded = self.layers.views(jacobian), [signal.astype(precision, copy=False) for signal in inputs]
-            for seed, miss in self._seeds(nets[-1], self.t[rows].T):
-                for layer, delta in self.layers.backward(parameters, nets, inputs, seed):
-                    weights, bias = parts[layer]
-                    bias[:] = delta
-                    np.multiply(bias[:, None], rounded[layer], out=weights)
-                    if jacobian.dtype != slope.dtype:
-                        np.dot(delta, (inputs[layer] * miss).T, out=slopes[layer][0])
-                        np.dot(delta, miss, out=slopes[layer][1])
-                yield jacobian, jacobian @ miss if jacobian.dtype == slope.dtype else slope
+        for own in self._over_blocks(x, lambda own: own):
+            yield from self._jacobians_of(x, own, precision)
+
+    def _jacobians_of(self, x: Array, own: Pass, precision: DTypeLike) -> Iterator[tuple[Array, Array]]:
+        (rows, nets, inputs), parameters, slope = own, self.layers.views(x), np.empty(len(x))
+        jacobian, slopes = np.empty((len(x), rows.stop - rows.start), precision), self.layers.views(slope)
+        parts, rounded = self.layers.views(jacobian), [signal.astype(precision, copy=False) for signal in inputs]
+        for seed, miss in self._seeds(nets[-1], self.t[rows].T):
+            for layer, delta in self.layers.backward(parameters, nets, inputs, seed):
+                weights, bias = parts[layer]
+                bias[:] = delta
+                np.multiply(bias[:, None], rounded[layer], out=weights)
+                if jacobian.dtype != slope.dtype:
+                    np.dot(delta, (inputs[layer] * miss).T, out=slopes[layer][0])
+                    np.dot(delta, miss, out=slopes[layer][1])
+            yield jacobian, jacobian @ miss if jacobian.dtype == slope.dtype else slope
 
     def _seeds(self, last: Array, t: Array) -> Iterator[tuple[Array, Array]]:
         """For each output: its slope by every net input of the last layer, and output − target."""
@@ -103,16 +111,19 @@ class LayerObjective(Objective):
                 seed[units] = transfer.back(seed[units], net, outputs)
                 yield seed, outputs[unit - units.start] - t[unit]
 
-    def _passes(self, x: Array) -> Iterable[Pass]:
-        """Forwards, a block at a time. A small table's are kept, as the Jacobian is next wanted where a step ended."""
+    def _over_blocks(self, x: Array, work: Callable[[Pass], R]) -> Iterator[R]:
+        """Each block is passed forwards first. A small table's are kept: the Jacobian is wanted where a step ended."""
         if (point := x.tobytes()) != self._kept[0]:
-            parameters, self._kept = self.layers.views(x), (b"", [])
-            blocks = row_blocks(len(self.x), len(x), max(_JACOBIAN_NUMBERS, 512 * len(x)))
-            passes = ((rows, *self.layers.forward(parameters, self.x[rows].T)) for rows in blocks)
-            if len(self.x) * sum(self.layers.sizes[1:]) > _KEPT_NUMBERS:
-                return passes
-            self._kept = point, list(passes)
-        return self._kept[1]
+            self._kept = point, {}
+        kept, parameters = self._kept[1], self.layers.views(x)
+
+        def forwards_and_work(rows: slice) -> R:
+            own = kept.get(rows.start) or (rows, *self.layers.forward(parameters, self.x[rows].T))
+            if self._keeps:
+                kept[rows.start] = own
+            return work(own)
+
+        return side_by_side(forwards_and_work, self._blocks, min(_BLOCKS_AT_ONCE, _HELD_NUMBERS // len(x) ** 2))
 
     def batches(self, x: Array, gradient: Array, size: int, rng: np.random.Generator) -> Iterator[float]:
         parameters, slopes = self.layers.views(x), self.layers.views(gradient)
@@ -165,6 +176,15 @@ class LayerObjective(Objective):
             product(delta, inputs[layer].T, weights)
             delta.dot(ones, bias)
         return error
+
+
+def _summed(pairs: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
+    first = next(pairs := iter(pairs))
+    curvature, slope = first[0].astype(np.float64, copy=False), first[1].copy()
+    for more_curvature, more_slope in pairs:
+        curvature += more_curvature
+        slope += more_slope
+    return curvature, slope
 
 
 @lru_cache(maxsize=16)

@@ -1,15 +1,9 @@
 """Least squares and the other dense solves. numpy alone: a second BLAS library in a loop fights it for the cores."""
 
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from typing import Any
-
 import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.numerics.blocks import row_blocks
-
-_WORTH_THREADS = 2e7
 
 
 def least_squares(x: Array, t: Array) -> tuple[Array, Array]:
@@ -48,15 +42,3 @@ def _fill_inverse_factor(matrix: Array, factor: Array) -> None:
     negated = -beside.T
     _fill_inverse_factor(matrix[half:, half:] + negated @ beside, bottom)
     np.matmul(bottom, negated @ top, out=factor[half:, :half])
-
-
-def threads_for(work: float) -> AbstractContextManager[Any]:
-    """One BLAS thread, unless there are enough multiplications per epoch to pay for waking the others."""
-    return nullcontext() if work > _WORTH_THREADS else _pools().limit(limits=1, user_api="blas")
-
-
-@cache
-def _pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

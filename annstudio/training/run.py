@@ -17,7 +17,7 @@ from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Network, Planning, Schedule
-from annstudio.numerics.linear_algebra import threads_for
+from annstudio.numerics.threads import threads_for
 from annstudio.training.history import Epoch, History
 from annstudio.training.replay import Replay
 

@@ -20,7 +20,7 @@ from annstudio.core.text import Message, msg
 from annstudio.data.coding import CategoryCode, Coding
 from annstudio.data.convert import as_table
 from annstudio.data.reading import parse_number
-from annstudio.numerics.linear_algebra import threads_for
+from annstudio.numerics.threads import threads_for
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 

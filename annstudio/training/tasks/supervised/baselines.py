@@ -11,7 +11,8 @@ from annstudio.numerics import losses
 from annstudio.numerics.heads import Head
 from annstudio.numerics.layer_objective import LayerObjective
 from annstudio.numerics.layers import Layers
-from annstudio.numerics.linear_algebra import least_squares, threads_for
+from annstudio.numerics.linear_algebra import least_squares
+from annstudio.numerics.threads import threads_for
 from annstudio.numerics.trainers import Lbfgs
 from annstudio.numerics.transfer import TRANSFERS
 
