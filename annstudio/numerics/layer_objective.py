@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from threading import get_ident
 from typing import TypeVar
 
 import numpy as np
@@ -34,6 +35,7 @@ class LayerObjective(Objective):
         self.layers = layers
         self.x, self.t = x, t
         self._kept: tuple[bytes, dict[int, Pass]] = (b"", {})
+        self._buffers: dict[int, Array] = {}
         self._keeps = len(x) * sum(layers.sizes[1:]) <= _KEPT_NUMBERS
         size = block_rows(layers.count, max(_JACOBIAN_NUMBERS, 512 * layers.count))
         self._blocks = [slice(first, min(first + size, len(x))) for first in range(0, len(x), size)]
@@ -87,7 +89,7 @@ class LayerObjective(Objective):
 
     def _jacobians_of(self, x: Array, own: Pass, precision: DTypeLike) -> Iterator[tuple[Array, Array]]:
         (rows, nets, inputs), parameters, slope = own, self.layers.views(x), np.empty(len(x))
-        jacobian, slopes = np.empty((len(x), rows.stop - rows.start), precision), self.layers.views(slope)
+        jacobian, slopes = self._room((len(x), rows.stop - rows.start), precision), self.layers.views(slope)
         parts, rounded = self.layers.views(jacobian), [signal.astype(precision, copy=False) for signal in inputs]
         for seed, miss in self._seeds(nets[-1], self.t[rows].T):
             for layer, delta in self.layers.backward(parameters, nets, inputs, seed):
@@ -98,6 +100,12 @@ class LayerObjective(Objective):
                     np.dot(delta, (inputs[layer] * miss).T, out=slopes[layer][0])
                     np.dot(delta, miss, out=slopes[layer][1])
             yield jacobian, jacobian @ miss if jacobian.dtype == slope.dtype else slope
+
+    def _room(self, shape: tuple[int, int], precision: DTypeLike) -> Array:
+        """Each thread uses one buffer over and over, since fresh memory takes longer to get than to fill."""
+        if (buffer := self._buffers.get(thread := get_ident())) is None:
+            buffer = self._buffers[thread] = np.empty(shape[0] * self._blocks[0].stop)
+        return buffer.view(precision)[: shape[0] * shape[1]].reshape(shape)
 
     def _seeds(self, last: Array, t: Array) -> Iterator[tuple[Array, Array]]:
         """For each output: its slope by every net input of the last layer, and output − target."""
