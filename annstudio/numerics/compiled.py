@@ -1,10 +1,11 @@
 """Compiles the few rules that must go row by row. numba is slow to import, so that waits for the first call."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
 
@@ -19,12 +20,19 @@ def prefetch(matrix: Array, row: int, column: int) -> None:
     """In a compiled loop, asks the processor to fetch this number from memory, and goes on without waiting for it."""
 
 
+def fetch_ahead(matrix: Array, order: Indices, at: int) -> None:
+    """Shuffled rows lie all over memory, and waiting for one takes longer than learning it. Asks for a coming one."""
+    coming = order[min(at + 8, len(order) - 1)]
+    for column in range(0, matrix.shape[1] + 7, 8):
+        prefetch(matrix, coming, column)
+
+
 @cache
 def _numba() -> Any:
     import numba
     from llvmlite import ir
     from numba.core import cgutils
-    from numba.extending import lower_builtin, type_callable
+    from numba.extending import lower_builtin, register_jitable, type_callable
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind, whole = signature.args[0], ir.IntType(32)
@@ -38,6 +46,7 @@ def _numba() -> Any:
 
     type_callable(prefetch)(lambda context: lambda matrix, row, column: numba.void)
     lower_builtin(prefetch, numba.types.Array, numba.intp, numba.intp)(emit)
+    register_jitable(inline="always")(fetch_ahead)
     return numba
 
 
@@ -47,7 +56,11 @@ def compiled(loop: Callable[P, R]) -> Callable[P, R]:
         checkpoint(msg("Preparing…"))
         # Reordering sums lets the inner products use vector instructions; NaN and infinity keep their meaning.
         # So does division by zero, as in numpy: a check for it would keep a loop from using them.
-        return _numba().njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(loop)
+        code = _numba().njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(loop)
+        # Where neither the package's folder nor the user's can be written to, it is compiled at every start.
+        with suppress(RuntimeError):
+            code.enable_caching()
+        return code
 
     @wraps(loop)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
