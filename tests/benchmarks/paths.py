@@ -3,8 +3,9 @@
     xvfb-run -s "-screen 0 1280x720x24" python tests/benchmarks/paths.py [NAME...] [--sizes 100 10000 1000000 wide]
 
 A NAME picks the paths that contain it, such as `read`, `command` or `window`. "wide" is 2,000 rows of 2,000 columns.
-Each line gives the seconds, their growth since the size before, the memory taken at the peak (on Linux) and, in the
-window, the longest stall of the event loop. A path's time includes whatever it imports on first use at the first size.
+Each line gives the seconds, their growth since the size before, the memory added at the peak (read from Linux's /proc),
+and the longest stall: in the window that of the event loop, and elsewhere the longest time without a chance to cancel.
+A path's time includes whatever it imports on first use. The window's paths come last, and reuse each other's runs.
 """
 
 import argparse
@@ -22,8 +23,10 @@ from pathlib import Path
 import numpy as np
 import scipy.io
 from paths_tables import MOST_SHEET_ROWS, WIDE, Bench
+from paths_window import Stall, window_paths
 
 import annstudio as ann
+from annstudio.core.progress import watched_by
 from annstudio.data.reading import read_pasted
 from annstudio.data.summary import summarise
 from annstudio.files.exports import FORMATS
@@ -45,19 +48,16 @@ def reading(bench):
     def matrix(path):
         scipy.io.savemat(path, {"data": numbers(bench.frame).to_numpy()}, do_compression=True)
 
-    def sheet(path):
-        bench.frame.to_excel(path, index=False, engine="xlsxwriter")
-
     yield "read numbers", text("numbers", numbers)
     yield "read mixed", text("mixed")
     yield "read German", text("german", sep=";", decimal=",", date_format="%d.%m.%Y %H:%M:%S")
     yield "read Chinese", text("chinese", encoding="gb18030", date_format="%Y/%-m/%-d %-H:%M:%S")
     yield "read American", text("american", na_rep="NA", quoting=1, date_format="%b %-d, %Y %-I:%M:%S %p")
     yield "read $ and %", text("ornaments", ornaments)
-    yield "read pasted", lambda: partial(read_pasted, bench.text("tabs", sep="\t").read_text("utf-8"))
+    yield "read pasted", lambda: partial(read_pasted, bench.pasted)
     yield "read .mat", lambda: partial(ann.read_table, bench.file("matrix.mat", matrix))
     if bench.rows <= MOST_SHEET_ROWS:
-        yield "read .xlsx", lambda: partial(ann.read_table, bench.file("sheet.xlsx", sheet))
+        yield "read .xlsx", lambda: partial(ann.read_table, bench.workbook)
 
 
 def preparing(bench):
@@ -115,17 +115,18 @@ def megabytes(field):
 
 
 def measured(work, clock):
-    """The seconds, the megabytes added at the peak, and what the work returned."""
+    """The seconds, the megabytes added at the peak, and the longest stall."""
     Path("/proc/self/clear_refs").write_text("5")
-    held, began = megabytes("VmRSS"), clock()
-    returned = work()
-    return clock() - began, megabytes("VmHWM") - held, returned
+    held, times = megabytes("VmRSS"), [clock()]
+    with watched_by(lambda *_: times.append(clock())):
+        returned = work()
+    times.append(clock())
+    stall = returned.seconds if isinstance(returned, Stall) else np.diff(times).max()
+    return times[-1] - times[0], megabytes("VmHWM") - held, stall
 
 
 def run(size, asked, folder, earlier):
-    from paths_window import Stall, window_paths
-
-    bench, clock = Bench(size, folder), processor_time if asked.cpu else time.perf_counter
+    bench, clock = Bench(size, folder, asked.network), processor_time if asked.cpu else time.perf_counter
     print(f"\n{size:<38}{'seconds':>9}{'growth':>9}{'peak':>11}{'stall':>10}")
 
     def wanted(name):
@@ -139,13 +140,13 @@ def run(size, asked, folder, earlier):
                 work, profile = ready(), cProfile.Profile()
                 if work is None:
                     continue
-                seconds, peak, returned = measured(partial(profile.runcall, work) if asked.profile else work, clock)
+                seconds, peak, longest = measured(partial(profile.runcall, work) if asked.profile else work, clock)
             except ann.AnnError as error:
                 print(f"{name:<38}  refused: {error}")
                 continue
             growth = f"{seconds / earlier[name]:.1f}x" if name in earlier and not bench.wide else ""
             memory = f"{peak:.0f} MB" if peak > 20 else ""
-            stall = f"{1000 * returned.seconds:.0f} ms" if isinstance(returned, Stall) else ""
+            stall = "" if name.startswith("command") else f"{1000 * longest:.0f} ms"
             earlier[name] = seconds
             print(f"{name:<38}{seconds:9.3f}{growth:>9}{memory:>11}{stall:>10}", flush=True)
             if asked.profile:
@@ -156,6 +157,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--sizes", nargs="+", default=["100", "10000", "1000000", WIDE])
+    parser.add_argument("--network", default="bp", metavar="KEY", help="the kind to save, explain and show")
     parser.add_argument("--folder", type=Path, help="keep the made files here, for the next time")
     parser.add_argument("--cpu", action="store_true", help="count processor time, which a busy machine disturbs less")
     parser.add_argument("--profile", type=int, default=0, metavar="N", help="list each path's N costliest functions")

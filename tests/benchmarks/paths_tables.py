@@ -34,7 +34,8 @@ def mixed_frame(rows, numbers=8):
 
 
 class Bench:
-    def __init__(self, size, folder):
+    def __init__(self, size, folder, key="bp"):
+        self.key = key
         self.wide = size == WIDE
         self.rows = WIDE_ROWS if self.wide else int(size)
         self.folder = folder / size
@@ -60,6 +61,14 @@ class Bench:
     def csv(self):
         return self.text("mixed")
 
+    @property
+    def workbook(self):
+        return self.file("sheet.xlsx", lambda path: self.frame.to_excel(path, index=False, engine="xlsxwriter"))
+
+    @property
+    def pasted(self):
+        return self.text("tabs", sep="\t").read_text("utf-8")
+
     @cached_property
     def table(self):
         return ann.read_table(self.csv)
@@ -71,6 +80,9 @@ class Bench:
     @cached_property
     def network(self):
         """Quick to train at any size, since training is not what is timed here."""
+        if self.key != "bp":
+            plain = ann.network(self.key)
+            return plain.changed({"epochs": 3} if "epochs" in plain.as_text() else {})
         trainer = (
             {"trainer": "lm"} if self.rows * len(self.table) < 10**5 else {"trainer": "adam", "trainer.batch": 500}
         )
@@ -94,11 +106,11 @@ class Bench:
 
     @property
     def network_file(self):
-        return self.file("network.ann", lambda path: ann.save(self.result.model, path))
+        return self.file(f"{self.key}.ann", lambda path: ann.save(self.result.model, path))
 
     @property
     def project_file(self):
-        return self.file("project.annproj", lambda path: ann.save_project(self.project, path))
+        return self.file(f"{self.key}.annproj", lambda path: ann.save_project(self.project, path))
 
     @cached_property
     def series(self):

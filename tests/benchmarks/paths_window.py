@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from paths_tables import MOST_SHEET_ROWS
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -81,9 +82,10 @@ class Driver:
 
     # Each of the following returns the work to time.
 
-    def open_file(self):
+    def open_file(self, name):
         self.do(partial(self.session.preparing.use, None, ann.Setup(), self.bench.network))
-        return self.timed(partial(self.session.files.open, self.bench.csv))
+        given, files = getattr(self.bench, name), self.session.files
+        return self.timed(partial(files.open_pasted if isinstance(given, str) else files.open, given))
 
     def scroll(self):
         self.opened()
@@ -179,7 +181,9 @@ class Driver:
 def window_paths(bench, clock):
     driver = Driver(bench, clock)
     paths = {
-        "open a file": driver.open_file,
+        "open a file": partial(driver.open_file, "csv"),
+        "open pasted cells": partial(driver.open_file, "pasted"),
+        **({"open a workbook": partial(driver.open_file, "workbook")} if bench.rows <= MOST_SHEET_ROWS else {}),
         f"scroll {MOVES} pages": driver.scroll,
         "select a column": partial(driver.select, lambda view: view.selectColumn(2)),
         "select all": partial(driver.select, lambda view: view.selectAll()),

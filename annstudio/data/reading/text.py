@@ -184,7 +184,9 @@ def get_ready() -> None:
 
 
 def pasted_grid(text: str, options: ReadOptions, notes: Notes) -> TextGrid:
-    return TextGrid(io.StringIO(text, newline=None), len(text), options, notes)
+    # A StringIO would take four bytes for each character.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline=None)
+    return TextGrid(stream, len(text), options, notes)
 
 
 def file_grid(file: BinaryIO, options: ReadOptions, notes: Notes, preview: bool) -> TextGrid:

@@ -53,8 +53,8 @@ class Preparing(QObject):
         state.mistyped.clear()
         if fresh:
             known = _still_true(state.summaries, self._summarised_table, table)
-            self._summarising.start(lambda: _summaries(table, known), self._summarised, state.report)
             state.table_changed.emit()
+            self._summarising.start(lambda: _summaries(table, known), self._summarised, state.report)
         self._changed(data=True)
 
     def choose_kind(self, key: str) -> None:
