@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -90,6 +91,15 @@ class Setting:
     def _unknown(self, given: Any) -> SettingError:
         hint = way_out(str(given), self.choices)
         return SettingError(msg("{setting} cannot be “{value}”. {hint}", setting=self.label, value=given, hint=hint))
+
+    def in_brief(self, value: Any) -> Text:
+        """A value for reading. A list of long entries gives the first word of each, such as 8 × bp."""
+        if isinstance(value, bool):
+            return msg("yes") if value else msg("no")
+        if self.separator:
+            words = Counter(word for entry in value.split(self.separator) for word in entry.split()[:1])
+            return " + ".join(f"{count} × {word}" for word, count in words.items())
+        return self.choices.get(spelled(value), spelled(value))
 
     @property
     def allowed(self) -> Message:

@@ -42,8 +42,11 @@ def ask_save(parent: QWidget, suggestion: str, kind: FileType, title: str = "") 
     suffix = kind.suffixes[0]
     start = preferences.folder() / (re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", suggestion)[:80] + suffix)
     name, _ = QFileDialog.getSaveFileName(parent, title or tr("Save"), str(start), kind.filter)
-    if not name or name.lower().endswith(suffix):
-        return Path(name) if name else None
+    if not name:
+        return None
+    preferences.remember_folder(Path(name))
+    if name.lower().endswith(suffix):
+        return Path(name)
     # The dialog asked about overwriting the name as typed, not the one with its suffix.
     path = Path(name + suffix)
     question = tr("A file of that name ending in {suffix} exists already. Replace it?", suffix=suffix)

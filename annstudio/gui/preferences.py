@@ -18,12 +18,17 @@ def recent() -> list[Path]:
 
 def remember(path: Path) -> None:
     paths = dict.fromkeys([path.resolve(), *recent()])
+    remember_folder(path)
     store().setValue("recent", json.dumps([str(one) for one in paths][:_MOST_RECENT]))
 
 
+def remember_folder(of: Path) -> None:
+    store().setValue("folder", str(of.resolve().parent))
+
+
 def folder() -> Path:
-    """Where file dialogs start."""
-    return next((path.parent for path in recent()), Path.cwd())
+    """Where file dialogs start: beside the file that was last opened or saved."""
+    return Path(str(store().value("folder", Path.cwd())))
 
 
 def scheduler() -> str | None:

@@ -1,13 +1,18 @@
 """Every run so far. Clicking one brings back its table, settings and results."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableWidget, QTableWidgetItem
 
-from annstudio.core.text import Text, msg, tr
+from annstudio.core.text import Text, counted, msg, tr
 from annstudio.gui.intents import Session
 from annstudio.gui.record import Record
-from annstudio.gui.widgets import tip
+from annstudio.gui.widgets import fitted, tip
+
+_NAME_PIXELS = 150
+_MOST_NAMED = 3
 
 
 class RunsList(QTableWidget):
@@ -40,7 +45,8 @@ class RunsList(QTableWidget):
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.setMinimumHeight(2 * self.fontMetrics().height() + 16)
+        self.setMinimumHeight(2 * self.fontMetrics().height() + 26)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._offer)
         self.cellClicked.connect(self._choose)
@@ -61,17 +67,15 @@ class RunsList(QTableWidget):
             self.clearSelection()
 
     def _cells(self, record: Record) -> list[Text]:
-        changed = {} if record.table is None else {**record.network.unusual(), **record.setup.unusual()}
-        differences = [*filter(None, [record.origin]), *(f"{name}={text}" for name, text in changed.items())]
-        table = "" if record.table is None else record.table.name
-        if record.setup.targets:
-            table = tr("{table} → {targets}", table=table, targets=record.setup.targets[:2])
-        cells: list[Text] = [
-            str(record.number),
-            record.network.title,
-            table[:40],
-            tr(", ").join(map(str, differences)) or msg("defaults"),
-        ]
+        table, targets = record.table, record.setup.targets
+        name: Text = (
+            "" if table is None else fitted(table.name or msg("Pasted table"), self.fontMetrics(), _NAME_PIXELS)
+        )
+        if targets:
+            shown = [fitted(target, self.fontMetrics(), _NAME_PIXELS) for target in targets[:2]]
+            name = msg("{table} → {targets}", table=name, targets=shown)
+        differences = tr(", ").join(map(str, _differences(record))) or msg("defaults")
+        cells: list[Text] = [str(record.number), record.network.title, name, differences]
         if result := record.result:
             return [
                 *cells,
@@ -106,3 +110,18 @@ class RunsList(QTableWidget):
             remove = menu.addAction(tr("Remove this run"), lambda: self._session.running.remove(record))
             remove.setEnabled(record is not self._session.learning)
             menu.popup(self.viewport().mapToGlobal(where))
+
+
+def _differences(record: Record) -> Iterator[Text]:
+    if record.origin:
+        yield record.origin
+    if record.table is None:
+        return
+    if inputs := record.setup.inputs:
+        named = len(inputs) <= _MOST_NAMED
+        yield msg("from {inputs}", inputs=inputs) if named else counted(len(inputs), "{n} input", "{n} inputs")
+    for group in (record.network, record.setup):
+        unusual = group.unusual()
+        for name, about, value in group.walk():
+            if name in unusual:
+                yield msg("{setting} = {value}", setting=about.label, value=about.in_brief(value))

@@ -109,7 +109,7 @@ def test_clicking_a_run_brings_back_its_table_settings_and_results(user, mixes, 
     user.give_role("species", "target")
     user.pick("perceptron")
     user.train()
-    assert user.bench.runs.item(0, 3).text() == "hidden=4"
+    assert user.bench.runs.item(0, 3).text() == "Hidden units = 4"
     user.click_cell(user.bench.runs, 0, 1)
     user.wait()
     assert user.bench.brief.name.text() == "mixes.csv"
@@ -185,3 +185,18 @@ def test_closing_mid_run_exits_cleanly(mixes, tmp_path, button):
     command = [sys.executable, "-c", CLOSE_MID_RUN.format(settings=ENDLESS), str(mixes), button]
     ended = subprocess.run(command, env=os.environ | home, capture_output=True, text=True, timeout=60)
     assert ended.returncode == 0 and "Traceback" not in ended.stderr and "QThread" not in ended.stderr
+
+
+def test_find_best_does_not_abandon_a_forecast(user, mixes):
+    user.open(mixes)
+    user.pick("narx")
+    user.press("find")
+    assert "not the job of NARX" in user.window.banner.text.text() and user.session.study is None
+
+
+def test_the_list_names_a_runs_inputs_and_sums_up_a_committee(user, mixes):
+    user.open(mixes)
+    user.session.preparing.set_network(ann.network("committee", members="linear; grnn; linear logarithms=yes"))
+    user.give_role("age", "ignore")
+    user.train()
+    assert user.bench.runs.item(0, 3).text() == "from cement, water, Members = 2 × linear + 1 × grnn"

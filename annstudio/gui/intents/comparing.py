@@ -19,7 +19,7 @@ from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.intents.running import Running
 from annstudio.gui.state import Activity, State, Tab
 from annstudio.gui.threads import StudyWorker
-from annstudio.networks.base import Network
+from annstudio.networks.base import Network, Task
 from annstudio.training.result import Result
 
 T = TypeVar("T")
@@ -47,6 +47,15 @@ class Comparing(QObject):
     def find_best(self) -> None:
         table, setup, seconds = self._state.table, self._state.setup, self._state.search_seconds
         if table is None:
+            return
+        if (network := self._state.network).task not in (Task.SUPERVISED, Task.CLASSIFY):
+            self._state.report(
+                msg(
+                    "Find best looks for networks that predict a target from its own row, which is not the job of "
+                    "{network}. Try its settings on the Compare tab, or choose the BP network first.",
+                    network=network.title,
+                )
+            )
             return
         scheduler = preferences.scheduler()
 

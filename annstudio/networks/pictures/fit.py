@@ -44,7 +44,7 @@ def fit_plot(scene: Scene) -> Plot:
     train, grid, caption = scene.dataset.drawn["train"], plane.grid(steps), plane.caption
     if isinstance(code, CategoryCode) and plane.controls and train.x.shape[1] <= _MOST_TILTED:
         # At fixed values of the other inputs, whole classes would seem to lie in the wrong region.
-        grid, caption = plane.tilted(grid, train.x), msg("A slice through the rows.")
+        grid, caption = plane.tilted(grid, train.x), msg("A slice: points off it may seem misplaced.")
     answers = scene.targets.decode(scene.outputs(grid))[target].reshape(steps, steps)
     across, up = plane.place(train.x)
     if isinstance(code, CategoryCode):

@@ -69,7 +69,7 @@ class Plane:
         """The grid with the other inputs following the shown ones as they do in x, so that it lies among the rows."""
         own = np.concatenate([np.arange(x.shape[1])[self.inputs.heads[at].units] for at in self.shown])
         slopes, constants = least_squares(x[:, own], x)
-        rows = (grid[:, own] @ slopes.T + constants).clip(x.min(axis=0), x.max(axis=0))
+        rows = grid[:, own] @ slopes.T + constants
         rows[:, own] = grid[:, own]
         return rows
 
