@@ -97,7 +97,8 @@ def coded(inputs: Coding, point: Array) -> Array:
 def answer_at(model: Model, point: Array) -> tuple[Answers, Array]:
     """What `Model.answer` says of the point's row. Only an input outside its range can deserve a warning."""
     inputs, x = model.inputs, coded(model.inputs, point)
-    answers = handler_of(model.network).answers(model, x, model.outputs(x))
+    handler = handler_of(model.network)
+    answers = handler.answers(model, x, handler.outputs(model, x))
     outside = [at for at, code in enumerate(inputs.codes) if not code.low <= point[at] <= code.high]
     doubts = Coding(tuple(inputs.codes[at] for at in outside)).doubts(list(point[outside, None]))
     return model.finished(replace(answers, doubts=[*doubts, *answers.doubts]), 1)

@@ -57,18 +57,6 @@ def left_out_exact_errors(answers: Array, t: Array, ridges: Array) -> Array:
     return errors
 
 
-def basic_solution(matrix: Array, t: Array) -> Array:
-    """MATLAB's matrix \\ t: QR with column pivoting, and zero for the unknowns that are left over."""
-    from scipy.linalg import qr_multiply, solve_triangular
-
-    along, triangle, order = qr_multiply(matrix, t.T, pivoting=True)
-    sizes = abs(triangle.diagonal())
-    rank = int(np.sum(sizes > max(matrix.shape) * np.spacing(sizes[0])))
-    solution = np.zeros((matrix.shape[1], t.shape[1]))
-    solution[order[:rank]] = solve_triangular(triangle[:rank, :rank], along.T[:rank])
-    return solution
-
-
 def _principal(gram: Array) -> tuple[Array, Array]:
     sizes, directions = np.linalg.eigh(gram)
     real = sizes > _RESOLVED * max(sizes[-1], 1e-10)
