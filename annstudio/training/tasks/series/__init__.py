@@ -10,6 +10,7 @@ from annstudio.data.dataset import Dataset, Plan, open_rows
 from annstudio.data.roles import Roles, named, uselessness
 from annstudio.data.series.clock import time_columns
 from annstudio.data.series.dataset import SeriesDataset, prepare_series
+from annstudio.data.series.subject import guessed_subject
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
 from annstudio.networks.pictures.fit import target_choice
@@ -35,7 +36,7 @@ class Series(Handler):
         time = _time(network, table, [*(inputs or ()), *(targets or ())])
         numbers = [name for name in table if is_number(table[name]) and name not in time and name != setup.split_by]
         if targets is None:
-            targets = tuple([name for name in numbers if name not in (inputs or ())][-1:])
+            targets = guessed_subject(table, [name for name in numbers if name not in (inputs or ())])
         if inputs is None:
             others = (name for name in numbers if network.takes_other_columns and name not in targets)
             inputs = tuple(name for name in others if not uselessness(table, name, rows))
