@@ -27,6 +27,18 @@ def fetch_ahead(matrix: Array, order: Indices, at: int) -> None:
         prefetch(matrix, coming, column)
 
 
+def tanh(n: float) -> float:
+    """Right to 4e-16, and in plain arithmetic, so that a compiled loop can do several at once."""
+    y = (-20.0 if n < -20 else 20.0 if n > 20 else n) / 8
+    # Lambert's continued fraction gives tanh y as p / q. Then y is doubled three times.
+    s = y * y
+    p = y * (2027025 + s * (270270 + s * (6930 + s * 36)))
+    q = 2027025 + s * (945945 + s * (51975 + s * (630 + s)))
+    p, q = 2 * p * q, p * p + q * q
+    p, q = 2 * p * q, p * p + q * q
+    return 2 * p * q / (p * p + q * q)
+
+
 @cache
 def _numba() -> Any:
     import numba
@@ -46,7 +58,8 @@ def _numba() -> Any:
 
     type_callable(prefetch)(lambda context: lambda matrix, row, column: numba.void)
     lower_builtin(prefetch, numba.types.Array, numba.intp, numba.intp)(emit)
-    register_jitable(inline="always")(fetch_ahead)
+    for helper in (fetch_ahead, tanh):
+        register_jitable(inline="always")(helper)
     return numba
 
 
