@@ -13,6 +13,7 @@ from annstudio.analysis.standings import Contender, Report, Standings
 from annstudio.core.figures import Options
 from annstudio.core.text import Message, msg
 from annstudio.examples.base import Example
+from annstudio.files import origins
 from annstudio.files.project_file import Study
 from annstudio.gui import preferences
 from annstudio.gui.intents.preparing import Preparing
@@ -66,9 +67,9 @@ class Comparing(QObject):
             return found
 
         def done(found: Found) -> None:
-            results: list[tuple[Result, Message]] = [(found.best, msg("found best"))]
+            results: list[tuple[Result, Message]] = [(found.best, origins.FOUND_BEST)]
             if found.single is not found.best:
-                results.insert(0, (found.single, msg("best single network")))
+                results.insert(0, (found.single, origins.BEST_SINGLE))
             self._end(found.standings)
             for result, origin in results:
                 self._running.add_result(result, table, setup, origin)

@@ -2,26 +2,31 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import count
 
 from PySide6.QtCore import QObject, Qt
 
 from annstudio.core.figures import Options
+from annstudio.core.settings import declared
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.setup import Setup
 from annstudio.examples.base import Example
+from annstudio.files import origins
 from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.record import Record
 from annstudio.gui.state import State, Tab
 from annstudio.gui.threads import Frame, TrainingWorker
 from annstudio.networks import kinds
 from annstudio.networks.base import Network, Task
+from annstudio.networks.series.base import SeriesNetwork
 from annstudio.training.experiment import Experiment, Start
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 
 _LONG_SECONDS = 30
+FARTHEST_TESTED = int(declared(SeriesNetwork)["horizon"].high)
 
 
 class Running(QObject):
@@ -35,7 +40,10 @@ class Running(QObject):
         self._afterwards: Callable[[], object] = lambda: None
         self._users_pace: int | None = None
         self._examples_pace: int | None = None
+        self._lent_horizon: int | None = None
+        """A horizon that came from the steps asked for, and so still counts as automatic."""
         state.leaving_table.connect(self._keep_edited_table)
+        state.leaving_table.connect(self._take_back_horizon)
 
     def train(self) -> None:
         """Start a run, or carry on with the paused one."""
@@ -48,7 +56,7 @@ class Running(QObject):
     def train_further(self) -> None:
         if (shown := self._state.shown) and shown.model:
             self._state.paused = False
-            self._queue(shown.model, msg("further from run {n}", n=shown.number))
+            self._queue(shown.model, origins.further(shown.number))
 
     def train_from(self, network: Network, start: Start, origin: Message) -> None:
         if network != self._state.network:
@@ -59,10 +67,45 @@ class Running(QObject):
     def forecast(self) -> None:
         """Train the chosen series network, or else the first one, and show its forecast."""
         if self._state.network.task is not Task.SERIES:
-            self._preparing.choose_kind(next(key for key, kind in kinds().items() if kind.task is Task.SERIES))
+            self._choose_forecaster()
+        if self._horizon in (None, self._lent_horizon) and not self._state.learning:
+            self._lend_horizon(self._state.steps_ahead)
         self.train()
         if self._worker:
             self._afterwards = self._show_forecast
+
+    def forecast_column(self, name: str) -> None:
+        state = self._state
+        if not (isinstance(state.network, SeriesNetwork) and state.network.forecasts(len(state.roles.inputs))):
+            self._choose_forecaster()
+        inputs = state.setup.inputs and tuple(other for other in state.setup.inputs if other != name)
+        self._preparing.set_setup(replace(state.setup, targets=(name,), inputs=inputs))
+        self.forecast()
+
+    def test_ahead(self, steps: int) -> None:
+        """Train the shown forecaster again, and test it this far."""
+        self.show(self._state.shown)
+        self._state.steps_ahead = steps
+        self._lend_horizon(steps)
+        self.forecast()
+
+    def _choose_forecaster(self) -> None:
+        self._preparing.choose_kind(next(key for key, kind in kinds().items() if kind.task is Task.SERIES))
+
+    @property
+    def _horizon(self) -> int | None:
+        return self._state.network.horizon if isinstance(self._state.network, SeriesNetwork) else None
+
+    def _lend_horizon(self, steps: int | None) -> None:
+        steps = steps and min(steps, FARTHEST_TESTED)
+        if steps != self._horizon and not self._state.mistyped:
+            self._lent_horizon = steps
+            self._preparing.set_network(self._state.network.changed({"horizon": steps}))
+
+    def _take_back_horizon(self) -> None:
+        """A week of hours means nothing to the next table."""
+        if self._horizon and self._horizon == self._lent_horizon:
+            self._state.network = self._state.network.changed({"horizon": None})
 
     def _show_forecast(self) -> None:
         if self._state.model and self._state.model.forecasts:
