@@ -240,6 +240,8 @@ class Picture:
     """Called only while the picture is visible, and off the window's thread."""
     width: int = 2
     """Its share of its row."""
+    printed: bool = True
+    """Whether a report holds it."""
 
 
 @dataclass(frozen=True)
@@ -249,3 +251,5 @@ class Page:
     title: Message
     pictures: Sequence[Picture]
     controls: Sequence[Control] = ()
+    printed: bool = True
+    """Whether a report holds it."""

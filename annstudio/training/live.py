@@ -37,6 +37,7 @@ def live_pages(scene: Scene, featured: int | None = None, trail: Sequence[Weight
             Picture(
                 network.gauges[gauges[0]] if len(gauges) == 1 else msg("Trainer"),
                 lambda: _gauges(scene, gauges, featured),
+                printed=False,
             )
         )
     pages = network.live_pages(scene)

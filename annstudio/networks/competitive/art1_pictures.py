@@ -84,4 +84,4 @@ def search_page(scene: Scene, z: Array, bottom_up: Array, vigilance: float) -> P
             controls=[slider],
         )
 
-    return Page(msg("Templates"), [templates_picture(scene, z), Picture(msg("Search"), search)])
+    return Page(msg("Templates"), [templates_picture(scene, z), Picture(msg("Search"), search, printed=False)])

@@ -24,4 +24,4 @@ def hidden_pages(scene: Scene) -> list[Page]:
         rows = [msg("row {n}", n=row + 1) for row in train.rows]
         return Sheet(units, list(codes.round(4).T), rows, codes / (abs(codes).max() or 1), controls=[layer])
 
-    return [Page(msg("Hidden layer"), [Picture(msg("Activations on training rows"), draw)])]
+    return [Page(msg("Hidden layer"), [Picture(msg("Activations on training rows"), draw)], printed=False)]

@@ -135,7 +135,7 @@ class Committee(Network):
         return all(member.learner.gives_probabilities() for member in self.seats)
 
     def result_pages(self, scene: Scene) -> list[Page]:
-        return [Page(msg("Members"), [Picture(msg("Members"), lambda: self._sheet(scene))])]
+        return [Page(msg("Members"), [Picture(msg("Members"), lambda: self._sheet(scene))], printed=False)]
 
     def _sheet(self, scene: Scene) -> Sheet:
         part = scene.dataset.drawn.get("test") or scene.dataset.drawn["train"]

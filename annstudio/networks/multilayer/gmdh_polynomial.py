@@ -94,7 +94,9 @@ def _times(first: Polynomial, second: Polynomial) -> Polynomial:
 
 def polynomial_page(trained: Trained) -> Page:
     pictures = [Picture(msg("Unit by unit"), lambda: _unit_by_unit(trained))]
-    return Page(msg("Polynomial"), [*pictures, Picture(msg("Multiplied out"), lambda: _in_one_piece(trained))])
+    return Page(
+        msg("Polynomial"), [*pictures, Picture(msg("Multiplied out"), lambda: _in_one_piece(trained))], printed=False
+    )
 
 
 def _caption(trained: Trained, first: Message) -> Message:

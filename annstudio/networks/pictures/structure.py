@@ -121,7 +121,11 @@ def weights_page(trained: Trained, options: Options) -> Page:
             return replace(_centres(layer.stage, before, layer.units), controls=controls)
         return replace(_sums(layer.stage, _terms(layer.products, before), _names(layer.units)), controls=controls)
 
-    return Page(msg("Weights"), [Picture(msg("Weights"), draw), Picture(msg("Scaling"), lambda: _scaling(trained))])
+    return Page(
+        msg("Weights"),
+        [Picture(msg("Weights"), draw), Picture(msg("Scaling"), lambda: _scaling(trained))],
+        printed=False,
+    )
 
 
 def _title(layers: Sequence[_Layer], at: int) -> Message:

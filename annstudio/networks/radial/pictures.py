@@ -68,7 +68,7 @@ def _some(what: Message, shown: int, count: int) -> Message:
 
 
 def pages(scene: Scene) -> list[Page]:
-    units = [Picture(msg("Centres"), lambda: _centres(scene))]
+    units = [Picture(msg("Centres"), lambda: _centres(scene), printed=False)]
     units.append(Picture(msg("The bumps that add up to the fit"), lambda: _bumps(scene)))
     spread = [Picture(msg("Choosing the spread"), lambda: _search(scene))]
     spread.append(Picture(msg("Spread along each input"), lambda: _spreads(scene)))
@@ -172,7 +172,7 @@ def hidden_pages(scene: Scene) -> list[Page]:
         return Sheet(names, list(activations().T), [msg("row {n}", n=row + 1) for row in train.rows])
 
     shown = [Picture(msg("The hidden plane"), plane), Picture(msg("Activations on training rows"), table)]
-    return [Page(msg("Hidden layer"), shown, [target])]
+    return [Page(msg("Hidden layer"), shown, [target], printed=False)]
 
 
 def _border(w: Array, bias: float) -> Curve:

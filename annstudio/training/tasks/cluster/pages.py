@@ -49,8 +49,8 @@ def result_pages(scene: Scene, clustered: Clustered) -> list[Page]:
     ]
     return [
         Page(msg("Scores"), overview),
-        Page(msg("Clusters"), members),
-        Page(msg("Table"), [Picture(msg("Table with clusters"), lambda: _table(scene, clustered))]),
+        Page(msg("Clusters"), members, printed=False),
+        Page(msg("Table"), [Picture(msg("Table with clusters"), lambda: _table(scene, clustered))], printed=False),
         weights_page(scene, scene.options),
     ]
 

@@ -54,7 +54,11 @@ def other_pages(store: Store) -> list[Page]:
                 Picture(msg("How alike the patterns are"), lambda: _likeness(store)),
             ],
         ),
-        Page(msg("Weights"), [_weights_picture(store), Picture(msg("As numbers"), lambda: _numbers(store))]),
+        Page(
+            msg("Weights"),
+            [_weights_picture(store), Picture(msg("As numbers"), lambda: _numbers(store))],
+            printed=False,
+        ),
     ]
 
 

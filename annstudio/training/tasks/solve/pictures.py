@@ -33,7 +33,7 @@ def neurons_picture(journey: Journey) -> Picture:
 def result_pages(journey: Journey) -> list[Page]:
     return [
         Page(msg("Tour"), [tour_picture(journey), Picture(msg("Stops in order"), lambda: _stops(journey))]),
-        Page(msg("Neurons"), [neurons_picture(journey)]),
+        Page(msg("Neurons"), [neurons_picture(journey)], printed=False),
     ]
 
 

@@ -71,7 +71,7 @@ def live_agreement(scene: Scene) -> Picture:
         return Compared(scene, name, parts[name], scene.outputs(parts[name].x))
 
     if isinstance(code := scene.targets.codes[target_choice(scene).value], CategoryCode):
-        return Picture(msg("Confusion on training rows"), lambda: _confusion(compared("train"), code))
+        return Picture(msg("Confusion on training rows"), lambda: _confusion(compared("train"), code), printed=False)
     return Picture(msg("Predicted against actual"), lambda: _agreement([compared(name) for name in parts]))
 
 
@@ -96,14 +96,14 @@ def result_pages(scene: Scene, scored: Scored) -> list[Page]:
         agreement = Picture(msg("Predicted against actual"), lambda: _agreement(list(parts.values())))
         errors = [
             by_row,
-            Picture(msg("Error, by row"), lambda: _errors(one)),
+            Picture(msg("Error, by row"), lambda: _errors(one), printed=False),
             Picture(msg("Histogram of errors"), lambda: _histogram(one)),
-            Picture(msg("Percentage error"), lambda: _percentages(one)),
+            Picture(msg("Percentage error"), lambda: _percentages(one), printed=False),
         ]
         pages = [Page(msg("Scores"), [scores, agreement], [target]), Page(msg("Errors"), errors, [target, rows])]
     weights = [weights_page(scene, scene.options)] if scene.stages else []
     listing = [Picture(msg("Answers"), lambda: _answers(one)), *([by_row] if isinstance(code, CategoryCode) else [])]
-    return [*pages, Page(msg("Answers"), listing, [target, rows]), *weights]
+    return [*pages, Page(msg("Answers"), listing, [target, rows], printed=False), *weights]
 
 
 def _scores(parts: Mapping[str, Compared], scored: Scored) -> Sheet:
