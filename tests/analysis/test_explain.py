@@ -9,7 +9,7 @@ import pytest
 
 import annstudio as ann
 from annstudio import cli
-from annstudio.analysis.explain import importance_picture
+from annstudio.analysis.explain import importance_pictures
 from annstudio.analysis.explain.conformal import in_words
 from annstudio.analysis.explain.ranking import importance_pages
 from annstudio.analysis.explain.shuffling import shuffled
@@ -67,7 +67,7 @@ def test_the_useless_input_ranks_last_and_each_rise_is_what_theory_gives(curved)
     np.testing.assert_allclose(found["importance"], np.sqrt(0.01 + 2 * np.array([3, 4 / 45, 0])) - 0.1, 0.1, 0.002)
     assert (found["spread"][:2] > 0).all() and (found["spread"][:2] < found["importance"][:2] / 5).all()
     assert found["garson"].argmin() == 2 and "225 test rows" in found.notes[0]
-    assert importance_picture(curved).draw().y.names == ["a", "b", "c"]
+    assert importance_pictures(curved)[0].draw().y.names == ["a", "b", "c"]
 
 
 def test_a_category_is_shuffled_whole(farm):

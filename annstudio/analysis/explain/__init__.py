@@ -2,7 +2,7 @@
 
 from annstudio.analysis.explain.conformal import with_intervals
 from annstudio.analysis.explain.optimum import best_inputs
-from annstudio.analysis.explain.ranking import importance, importance_picture
+from annstudio.analysis.explain.ranking import importance, importance_pictures
 from annstudio.analysis.explain.what_if import response
 
-__all__ = ["best_inputs", "importance", "importance_picture", "response", "with_intervals"]
+__all__ = ["best_inputs", "importance", "importance_pictures", "response", "with_intervals"]

@@ -1,6 +1,7 @@
 """Which inputs matter: the measures side by side, as a table and as pictures."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -54,12 +55,22 @@ def importance(source: Result | Model, table: Any = None, *, target: str | None 
     return Table(ranked, messages=[*notes, *filter(None, [objection])])
 
 
-def importance_picture(result: Result) -> Picture | None:
-    """For the first target. None where there is nothing to rank."""
+def importance_pictures(result: Result) -> list[Picture]:
+    """One for each target, or none where there is nothing to rank."""
     model = result.model
     if against_importance(model) or len(model.inputs.codes) + model.forecasts < 2:
-        return None
-    return Picture(msg("Which inputs matter"), lambda: _shuffle_plot(shuffled(result), targets_of(model)[0]))
+        return []
+    targets, found = targets_of(model), cache(lambda: shuffled(result))
+
+    def picture(target: Target) -> Picture:
+        title = (
+            msg("Which inputs matter for {name}", name=target.code.name)
+            if len(targets) > 1
+            else msg("Which inputs matter")
+        )
+        return Picture(title, lambda: _shuffle_plot(found(), target))
+
+    return [picture(target) for target in targets]
 
 
 def importance_pages(model: Model, found: Shuffled | Message, options: Options) -> list[Page]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from annstudio.analysis.explain import importance_picture
+from annstudio.analysis.explain import importance_pictures
 from annstudio.analysis.explain.conformal import in_words
 from annstudio.analysis.standings import Standings
 from annstudio.core.errors import AnnError
@@ -98,7 +98,7 @@ def _write_plain_scores(paper: Paper, result: Result) -> None:
 
 
 def _write_importance(exhibits: Exhibits, result: Result) -> None:
-    if picture := importance_picture(result):
+    for picture in importance_pictures(result):
         exhibits.section(msg("Which inputs matter"))
         exhibits.add(picture)
 
