@@ -188,5 +188,5 @@ def standings(dataset: Dataset, race: Race, notes: Mapping[Candidate, Message]) 
     guess = msg("Guessing the classes' shares") if folds.problem.classifies else msg("Guessing the mean")
     contenders.append(Contender(guess, errors=errors([folds.guessed(fold) for fold in range(folds.count)])))
     if one_number:
-        return Standings(msg("RMSE on {n} folds", n=folds.count), contenders)
-    return Standings(msg("Squared error on {n} folds (guessing = 1)", n=folds.count), contenders)
+        return Standings(msg("RMSE on up to {n} folds", n=folds.count), contenders)
+    return Standings(msg("Squared error on up to {n} folds (guessing = 1)", n=folds.count), contenders)

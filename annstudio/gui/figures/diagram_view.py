@@ -35,6 +35,9 @@ class _Layout:
 
 
 class DiagramView(QWidget):
+    name_share = 0.27
+    """The most of the width that the names on one side may take."""
+
     def __init__(self) -> None:
         super().__init__()
         self._diagram = self._painted = Diagram([])
@@ -187,7 +190,7 @@ class DiagramView(QWidget):
         widths = [
             self.fontMetrics().horizontalAdvance(str(name)) + 8 for name in (*units.names[:most], *units.names[-1:])
         ]
-        return float(np.clip(max(widths, default=0), 24, 0.27 * self.width()))
+        return float(np.clip(max(widths, default=0), 24, self.name_share * self.width()))
 
     def _draw_weights(
         self, painter: QPainter, weights: Array, lit: Array, x0: float, y0: Array, x1: float, y1: Array

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QResizeEvent
 
 from annstudio.core.arrays import Array, thinned
 from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
 from annstudio.gui import theme
+from annstudio.gui.figures.date_ticks import WIDEST, date_ticks
 from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
 from annstudio.gui.widgets import fitted
 
 _MOST_NAMES = 24
-_NAME_PIXELS = 160
 _MOST_POINTS, _MOST_MOVING_POINTS = 3000, 400
 _HEADROOM = 0.12
+_DRAG_PIXELS = 2
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Range = tuple[float, float]
@@ -30,7 +31,9 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=4)
+        self.name_pixels = 160
         self.about = Axis()
+        self._dates: dict[float, str] = {}
         self.enableAutoSIPrefix(False)
 
     def tickValues(self, first: float, last: float, pixels: float) -> list[tuple[float, list[float]]]:
@@ -39,6 +42,11 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         rough = (high - low) / room
         if not 1e-300 < rough < 1e300:
             return []
+        if self.about.dates:
+            if self.orientation == "bottom":
+                rough = (high - low) / max(2.0, pixels / QFontMetrics(self.style["tickFont"]).horizontalAdvance(WIDEST))
+            self._dates = date_ticks(low, high, rough)
+            return [(1, list(self._dates))]
         if self.about.log and 0.7 < high - low < 2.5:
             decades = np.arange(np.floor(low), high)[:, None]
             ticks = (decades + np.log10([1, 2, 5] if room > 3 * (high - low) else [1, 3])).ravel()
@@ -50,9 +58,11 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         return [(1, _round_ticks(low, high, rough).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.about.dates:
+            return [self._dates[value] for value in values]
         if names := self.about.names:
             metrics = QFontMetrics(self.style["tickFont"])
-            room = self.width() / max(len(values), 1) - 4 if self.orientation == "bottom" else _NAME_PIXELS
+            room = self.width() / max(len(values), 1) - 4 if self.orientation == "bottom" else self.name_pixels
             room = max(room, metrics.horizontalAdvance("000"))
             return [fitted(names[int(value)], metrics, room) if 0 <= value < len(names) else "" for value in values]
         if self.about.log:
@@ -83,6 +93,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self._items: list[Any] = []
         self._zoomed = self._polished = False
         self._ranges: list[Range] = []
+        self._held_at: QPointF | None = None
         self._pointer: tuple[bool, bool] | None = None
 
     def draw(self, plot: Plot, polished: bool) -> None:
@@ -111,10 +122,15 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
                 self._box.addItem(item, ignoreBounds=True)
         for at, (item, layer) in enumerate(zip(self._items, layers, strict=True)):
             if not (self._layers and _same_points(layer, self._layers[at])):
-                fill_item(item, layer, polished)
+                fill_item(item, layer, polished, self._pixel)
         self._layers = layers
         if not self._zoomed:
             self.show_all()
+
+    @property
+    def _pixel(self) -> float:
+        """Pens are measured in the screen's own dots, except in a picture that is being saved."""
+        return 1 if self.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen) else self.devicePixelRatioF()
 
     @property
     def zoom(self) -> list[list[float]] | None:
@@ -142,14 +158,23 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._act(self._plot.on_drag, event)
+        self._act(self._plot.on_drag, event, self._held_at)
         super().mouseMoveEvent(event)
 
-    def _act(self, action: Callable[[float, float], Options] | None, event: QMouseEvent) -> bool:
-        if action is None or event.buttons() != Qt.MouseButton.LeftButton:
+    def _act(
+        self, action: Callable[[float, float], Options] | None, event: QMouseEvent, since: QPointF | None = None
+    ) -> bool:
+        """A quick drag is reported in leaps, so the action is also taken all the way from `since`."""
+        held, end = event.buttons() == Qt.MouseButton.LeftButton, event.position()
+        self._held_at = end if held else None
+        if action is None or not held:
             return False
-        point = self._box.mapSceneToView(self.mapToScene(event.position().toPoint()))
-        if options := action(point.x(), point.y()):
+        leap = QPointF() if since is None else end - since
+        count, options = int(leap.manhattanLength() / _DRAG_PIXELS) + 1, dict[str, Any]()
+        for back in reversed(range(count)):
+            point = self._box.mapSceneToView(self.mapToScene((end - leap * (back / count)).toPoint()))
+            options |= action(point.x(), point.y())
+        if options:
             self.chosen.emit(options)
         return True
 
@@ -169,13 +194,11 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self._zoomed = True
 
     def _dress(self, side: str, about: Axis) -> None:
-        if about.dates == isinstance(self.plotItem.getAxis(side), Ruler):
-            self.plotItem.setAxisItems({side: pg.DateAxisItem(side, utcOffset=0) if about.dates else Ruler(side)})
         current, axis, font = theme.current(), self.plotItem.getAxis(side), QFont(self.font())
         font.setPointSizeF(max(7.0, font.pointSizeF() - 1))
         axis.setPen(current.border)
         axis.setTextPen(current.muted)
-        axis.setStyle(tickFont=font, maxTickLevel=0 if not about.dates else 2, hideOverlappingLabels=30)
+        axis.setStyle(tickFont=font, maxTickLevel=0, hideOverlappingLabels=30)
         axis.label.setFont(font)
         axis.about = about
         self._label(side)
