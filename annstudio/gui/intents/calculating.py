@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
+from annstudio.core.errors import AnnError
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.setup import Setup
@@ -156,20 +157,28 @@ class Calculating(QObject):
         self._blocked(msg("Getting ready…"))
 
     def _change(self, change: Change, then: Callable[[Calculation], None] = lambda _: None) -> None:
-        """Changes that come faster than they can be worked out are all made, in order."""
+        """Changes that come faster than they can be worked out are all made, in order, but for any that is refused."""
         if (base := self.calculation) is None:
             return
         changes = self._waiting = [*self._waiting, change]
 
+        refusals: list[Message] = []
+
         def work() -> Calculation:
             calculation = base
             for one in changes:
-                calculation = one(calculation)
+                try:
+                    calculation = one(calculation)
+                except AnnError as error:
+                    refusals.append(error.message)
             return _worked(calculation)
 
         def done(calculation: Calculation) -> None:
             self._show(calculation)
-            then(calculation)
+            if refusals:
+                self._refuse(refusals[0])
+            else:
+                then(calculation)
 
         self._lane.start(work, done, self._refuse)
 
