@@ -101,6 +101,8 @@ class Outlook:
     """The future inputs that are needed, as far as they are known."""
     forecast: Table | None = None
     error: Message | None = None
+    refusal: Message | None = None
+    """Why what was last typed or pasted as a future input was not taken."""
 
 
 class State(QObject):
@@ -160,6 +162,8 @@ class State(QObject):
         self.answers_error: Message | None = None
 
         self.outlook = Outlook()
+        self.steps_ahead: int | None = None
+        """How far the user has asked to see past the open table."""
 
         self.comparison: Comparison | None = None
         self.search_seconds = 10

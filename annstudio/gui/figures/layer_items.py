@@ -38,23 +38,29 @@ def new_item(layer: Layer) -> Any:
     return makers[type(layer)]()
 
 
-def fill_item(item: Any, layer: Layer, polished: bool) -> None:
-    """Wide antialiased lines cost ten times as much, so they wait until the picture is `polished` (at rest)."""
+def fill_item(item: Any, layer: Layer, polished: bool, pixel: float = 1) -> None:
+    """Wide antialiased lines cost ten times as much, so they wait until the picture is `polished` (at rest).
+
+    A `pixel` is so many of the screen's dots. Where it is several, thin lines are wide too, and need no smoothing.
+    """
     current = theme.current()
     match layer:
         case Curve():
             smooth = len(layer.x) <= (_SMOOTH_POINTS if polished else 320)
+            bold = smooth and polished and not _is_jagged(layer.y)
             pen = pg.mkPen(
                 faded(current.colour(layer.colour), 0.35 if layer.style == "faint" else 1),
-                width=1.8 if smooth and polished and layer.style == "solid" and not _is_jagged(layer.y) else 1,
+                width=pixel * (1.8 if bold and layer.style == "solid" else 1),
                 style=Qt.PenStyle.DashLine if layer.style == "dashed" else Qt.PenStyle.SolidLine,
             )
-            item.setData(layer.x, layer.y, pen=pen, antialias=smooth or polished, connect="finite")
+            item.setData(
+                layer.x, layer.y, pen=pen, antialias=bold or (pixel == 1 and (smooth or polished)), connect="finite"
+            )
         case Points():
             known = np.isfinite(layer.x) & np.isfinite(layer.y)
             count, colour = int(known.sum()), current.colour(layer.colour)
             size = layer.size or (9 if count <= 25 else 6 if count <= 400 else 4.5)
-            look = _look(colour.name(), current.surface, layer.symbol == "ring", size)
+            look = _look(colour.name(), current.surface, layer.symbol == "ring", size, pixel)
             item.setData(layer.x[known], layer.y[known], symbol=_SYMBOLS[layer.symbol], antialias=True, **look)
         case Bars():
             colour = current.colour(layer.colour)
@@ -83,11 +89,11 @@ def _is_jagged(y: Array) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _look(colour: str, surface: str, ring: bool, size: float) -> dict[str, Any]:
+def _look(colour: str, surface: str, ring: bool, size: float, pixel: float) -> dict[str, Any]:
     """pyqtgraph renders a symbol anew for each new pen or brush, so these are kept."""
     if ring:
-        return {"pen": pg.mkPen(colour), "brush": pg.mkBrush(None), "size": size + 2}
-    edge = pg.mkPen(surface, width=0.7) if size >= 6 else pg.mkPen(None)
+        return {"pen": pg.mkPen(colour, width=pixel), "brush": pg.mkBrush(None), "size": size + 2}
+    edge = pg.mkPen(surface, width=0.7 * pixel) if size >= 6 else pg.mkPen(None)
     return {"pen": edge, "brush": pg.mkBrush(faded(QColor(colour), 0.95 if size >= 6 else 0.65)), "size": size}
 
 

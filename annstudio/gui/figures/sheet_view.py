@@ -1,6 +1,5 @@
 """Shows a Sheet, of any length. Cells are spelt only as they scroll into view."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -23,6 +22,7 @@ from annstudio.core.text import Message, msg, number
 from annstudio.files.csv_file import as_text, tab_separated
 from annstudio.gui import theme
 from annstudio.gui.figures.colours import faded
+from annstudio.gui.figures.sheet_headings import Headings, column_widths
 from annstudio.gui.intents.background import Background
 from annstudio.gui.widgets import tip
 
@@ -34,7 +34,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_MEASURED = 200
 _MOST_VISITED = 1000
-_NARROWEST_HEADER = 56
+_SAMPLED = 30
 _MOST_COPIED = 2_000_000
 _COPIED_AT_ONCE = 20_000
 
@@ -69,8 +69,11 @@ class SheetModel(QAbstractTableModel):
         return len(self.sheet.columns)
 
     def spelt(self, row: int, column: int, in_full: bool = False) -> str:
-        cell = self.sheet.columns[column][row]
-        return _spelt(cell, None if in_full else self.sheet.digits)
+        cells = self.sheet.columns[column]
+        text = _spelt(cells[row], None if in_full else self.sheet.digits)
+        if isinstance(cells[row], np.datetime64) and text and " " not in text and _has_hours(cells):
+            return f"{text} 00:00"
+        return text
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole):
@@ -99,39 +102,22 @@ class SheetModel(QAbstractTableModel):
         return _LEFT if isinstance(cells, np.ndarray) and cells.dtype.kind in "OM" else _RIGHT
 
 
-class EditableCells(SheetModel):
-    def __init__(self, edit: Callable[[str, int, str], None]) -> None:
-        """`edit` is given the column's name, the row and the text."""
-        super().__init__()
-        self._edit = edit
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != index.data(Role.EditRole):
-            self._edit(str(self.sheet.headers[index.column()]), index.row(), value)
-        return True
-
-
 class SheetView(QTableView):
     def __init__(self, model: SheetModel | None = None, background: Background | None = None) -> None:
         """Many cells are copied in the `background`."""
         super().__init__(wordWrap=False)
         self.setTabKeyNavigation(False)
+        self._headings = Headings(Qt.Orientation.Horizontal, self)
+        self.setHorizontalHeader(self._headings)
+        self.setVerticalHeader(rows := Headings(Qt.Orientation.Vertical, self))
         self.cells = model or SheetModel()
         self.cells.setParent(self)
         self.setModel(self.cells)
         self._background = background
         self._nothing_selected = QItemSelectionModel(self.cells, self)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.horizontalHeader().setMinimumSectionSize(24)
-        rows = self.verticalHeader()
-        rows.setHighlightSections(False)
+        self._headings.setMinimumSectionSize(24)
         rows.setMaximumWidth(150)
-        rows.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         rows.setMinimumSectionSize(self.fontMetrics().height())
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self._widths = np.zeros((2, 0), int)
@@ -139,7 +125,7 @@ class SheetView(QTableView):
 
     def draw(self, sheet: Sheet, polished: bool = True) -> None:
         if self.cells.set(sheet) or polished:
-            advance, sample = self.fontMetrics().horizontalAdvance, range(min(self.cells.rowCount(), 30))
+            advance, sample = self.fontMetrics().horizontalAdvance, range(min(self.cells.rowCount(), _SAMPLED))
             needs = [
                 (max((advance(self.cells.spelt(row, column)) for row in sample), default=0), advance(str(header)))
                 for column, header in enumerate(sheet.headers[:_MOST_MEASURED])
@@ -174,17 +160,16 @@ class SheetView(QTableView):
     def _fit(self) -> None:
         """Spare width is shared out, and a short table's rows close up before they would scroll."""
         room, line = self.maximumViewportSize(), self.fontMetrics().height()
-        rows = max(self.cells.rowCount(), 1)
-        scrolls = rows * line > room.height()
-        self.verticalHeader().setDefaultSectionSize(line + 6 if scrolls else min(room.height() // rows, line + 12))
-        cells, headers = self._widths
-        width, widths = room.width() - 12 * scrolls, np.maximum(cells, headers)
-        share = width // max(len(widths), 1)
-        if widths.sum() <= width:
-            widths += min((width - widths.sum()) // max(len(widths), 1), 160)
-        elif share >= max(cells.max(initial=0), _NARROWEST_HEADER):
-            # Shortened headers are better than a matrix that has to be scrolled.
-            widths[:] = share
+        rows, (cells, headings) = max(self.cells.rowCount(), 1), self._widths
+        # Measured as if the headings took two lines, so that wrapping them cannot change the answer.
+        height = room.height() + self.viewportMargins().top() - 2 * line - 8
+        bar = self.verticalScrollBar().sizeHint().width()
+        widths = column_widths(cells, headings, room.width() - bar * (rows * line > height))
+        self._headings.wrap(bool(np.any(widths < headings - 6)))
+        height = self.maximumViewportSize().height()
+        self.verticalHeader().setDefaultSectionSize(
+            line + 6 if rows * line > height else min(height // rows, line + 12)
+        )
         for column, own in enumerate(widths.tolist()):
             self.setColumnWidth(column, own)
 
@@ -227,6 +212,11 @@ def _spelt(cell: Any, digits: int | None) -> str:
     if digits is None or isinstance(cell, np.datetime64) or np.isnan(cell):
         return cell_text(cell)
     return cell_text(cell) if float(cell).is_integer() and abs(cell) < 1e15 else number(cell, digits)
+
+
+def _has_hours(times: Any) -> bool:
+    sample = np.asarray(times[:_SAMPLED])
+    return bool(np.any(sample > sample.astype("M8[D]")))
 
 
 def _copied(sheet: Sheet, rows: range, columns: range, headed: bool) -> str:

@@ -1,5 +1,6 @@
 """Asking the shown forecaster about the future."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from PySide6.QtCore import QObject
 from annstudio.core.errors import AnnError
 from annstudio.core.table import Table
 from annstudio.core.text import Message
-from annstudio.data.editing import with_cell
+from annstudio.data.editing import with_cell, with_pasted
 from annstudio.data.pasted import pasted_rows
+from annstudio.data.series.dataset import clock_from
 from annstudio.gui.intents.reading import Reader
 from annstudio.gui.state import Outlook, State, Tab
 from annstudio.gui.threads import Lane
@@ -21,10 +23,15 @@ class Forecasting(QObject):
     def __init__(self, state: State, reader: Reader) -> None:
         super().__init__(state)
         self._state, self._reader, self._lane = state, reader, Lane(self)
+        self._given: dict[Hashable, tuple[Table | None, Table | None]] = {}
+        """The future inputs and the newer table, for each subject that has been shown."""
+        self._subject: Hashable = None
+        state.leaving_table.connect(self._forget_steps)
         state.runs_changed.connect(self._follow_model)
         state.tab_changed.connect(self._follow_model)
 
     def set_steps(self, steps: int) -> None:
+        self._state.steps_ahead = steps
         self._ask(replace(self._state.outlook, steps=steps))
 
     def ask_again(self) -> None:
@@ -45,32 +52,52 @@ class Forecasting(QObject):
             try:
                 self._use_future(pasted_rows(text, model.inputs.names))
             except AnnError as error:
-                self._state.report(error.message)
+                self._refuse(error.message)
 
     def set_future_cell(self, name: str, row: int, text: str) -> None:
+        self._edit_future(lambda grid: with_cell(grid, name, row, text))
+
+    def paste_future_cells(self, name: str, row: int, text: str) -> None:
+        """Cells that do not fit at that place may still be whole rows, with headings or times."""
         if (grid := self._state.outlook.grid) is not None:
             try:
-                grid = with_cell(grid, name, row, text)
-            except AnnError as error:
-                self._state.report(error.message)
+                pasted = with_pasted(grid, name, row, text)
+            except AnnError:
+                self.paste_future(text)
             else:
-                self._ask(replace(self._state.outlook, future=grid, grid=grid))
+                self._edit_future(lambda _: pasted)
+
+    def _edit_future(self, edit: Callable[[Table], Table]) -> None:
+        if (grid := self._state.outlook.grid) is not None:
+            try:
+                grid = edit(grid)
+            except AnnError as error:
+                self._refuse(error.message)
+            else:
+                self._ask(replace(self._state.outlook, future=grid, grid=grid, refusal=None))
+
+    def _refuse(self, refusal: Message) -> None:
+        self._ask(replace(self._state.outlook, refusal=refusal))
+
+    def _forget_steps(self) -> None:
+        self._state.steps_ahead = None
 
     def _use_history(self, table: Table | None) -> None:
         self._ask(replace(self._state.outlook, history=table))
 
     def _use_future(self, table: Table) -> None:
-        self._ask(replace(self._state.outlook, future=table))
+        self._ask(replace(self._state.outlook, future=table, refusal=None))
 
     def _follow_model(self) -> None:
-        """Another run on the same columns is asked the same question, so that the two can be compared."""
+        """Runs on the same table and inputs are asked the same question, so that they can be compared."""
         state, old = self._state, self._state.outlook
         model = state.model if state.model and state.model.forecasts else None
-        if model is not old.model and state.tab is Tab.FORECAST:
-            alike = model and old.model and _columns(model) == _columns(old.model)
-            self._ask(
-                replace(old, model=model, forecast=None) if alike else Outlook(model, model.horizon if model else 1)
-            )
+        if model is old.model or state.tab is not Tab.FORECAST:
+            return
+        self._given[self._subject] = old.future, old.history
+        self._subject = model and _subject(model, state.shown.table if state.shown else None)
+        future, history = self._given.get(self._subject, (None, None))
+        self._ask(Outlook(model, state.steps_ahead or (model.horizon if model else 1), future, history))
 
     def _ask(self, asked: Outlook) -> None:
         self._state.report()
@@ -98,5 +125,6 @@ def _answered(asked: Outlook, model: Model) -> Outlook:
         return replace(asked, grid=grid, forecast=None, error=error.message)
 
 
-def _columns(model: Model) -> tuple[list[str], list[str]]:
-    return model.inputs.names, model.targets.names
+def _subject(model: Model, table: Table | None) -> Hashable:
+    name = "" if table is None else table.name
+    return name or tuple(model.targets.names), clock_from(model.context), tuple(model.inputs.names)

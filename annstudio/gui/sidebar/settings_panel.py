@@ -8,7 +8,10 @@ from annstudio.gui import file_dialogs
 from annstudio.gui.intents import Session
 from annstudio.gui.settings_form import Fold, SettingsForm
 from annstudio.gui.widgets import STRETCH, button, column, label, panel, row, scrolling, show_text
+from annstudio.networks.series.base import SeriesNetwork
 from annstudio.training.tasks import handler_of
+
+_FORECASTERS_ONLY = ("horizon", "retrain_every", "retrain_error")
 
 
 class SettingsPanel(QWidget):
@@ -33,6 +36,7 @@ class SettingsPanel(QWidget):
         self.data.changed.connect(session.preparing.set_setup)
         session.settings_changed.connect(self._redraw)
         session.runs_changed.connect(self._redraw)
+        session.checked.connect(self._redraw)
         session.checked.connect(self._show_check)
         self._redraw()
         self._show_check()
@@ -42,8 +46,13 @@ class SettingsPanel(QWidget):
         columns = list(session.table or ())
         unused, test = handler_of(session.network).unused, session.setup.test_rows
         result = session.shown.result if session.shown and session.shown.table is session.table else None
+        network = session.network
+        maps = isinstance(network, SeriesNetwork) and not network.forecasts(len(session.roles.inputs))
         self.network.draw(
-            session.network, columns, guesses=result.chosen if result and result.requested == session.network else {}
+            network,
+            columns,
+            without=_FORECASTERS_ONLY if maps else (),
+            guesses=result.chosen if result and result.requested == network else {},
         )
         QWidget.setTabOrder(self.network.last or self.reset, self.data_fold.toggle)
         self.data.draw(session.setup, columns, without=unused if test is None else {*unused, "test"})

@@ -8,12 +8,16 @@ from PySide6.QtGui import QIntValidator
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from annstudio.core.figures import Choice, Page, Picture, Sheet
-from annstudio.core.text import msg, tr
+from annstudio.core.table import Table, is_number
+from annstudio.core.text import Text, counted, msg, tr
+from annstudio.data.series.dataset import clock_from
 from annstudio.gui import file_dialogs
 from annstudio.gui.figures.board import Board, Content
-from annstudio.gui.figures.sheet_view import EditableCells, SheetView, sheet_of
+from annstudio.gui.figures.editable_sheet import EditableCells, EditableSheet
+from annstudio.gui.figures.sheet_view import sheet_of
 from annstudio.gui.intents import Session
-from annstudio.gui.widgets import STRETCH, button, column, describe, label, panel, row, splitter
+from annstudio.gui.intents.running import FARTHEST_TESTED
+from annstudio.gui.widgets import STRETCH, Combo, button, column, describe, label, panel, row, show_text, splitter
 from annstudio.training.tasks.series.forecast_figure import forecast_plot
 from annstudio.training.tasks.series.forecasting import MOST_STEPS
 
@@ -22,6 +26,10 @@ class ForecastTab(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, forecasting = session, session.forecasting
+        self.column = Combo(20)
+        describe(self.column, tr("Column"), tr("The column to forecast. Choosing one trains a network for it."))
+        self.column.textActivated.connect(session.running.forecast_column)
+        self._column_box = panel(row(label(tr("Column")), self.column))
         self.steps = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self.steps.setFixedWidth(70)
         self.steps.setValidator(QIntValidator(1, MOST_STEPS, self))
@@ -33,9 +41,25 @@ class ForecastTab(QWidget):
         self.save = button(
             tr("Save forecast…"), tr("Save as CSV"), self.save_forecast, "content-save-outline", "primary"
         )
-        self._header = panel(row(label(tr("Steps ahead")), self.steps, self.history, STRETCH, self.save))
+        self._header = panel(
+            row(self._column_box, label(tr("Steps ahead")), self.steps, self.history, STRETCH, self.save)
+        )
+        self.caution = label(role="caution", wrap=True)
+        self.test = button(
+            tr("Test that far"),
+            tr("Train again, with these steps as the horizon"),
+            lambda: session.running.test_ahead(session.outlook.steps),
+            role="link",
+        )
+        self._caution_bar = panel(cautions := row(self.caution, self.test))
+        cautions.setStretch(0, 1)
 
-        self.future = SheetView(EditableCells(forecasting.set_future_cell))
+        self.future: EditableSheet = EditableSheet(
+            EditableCells(lambda at, side, text: forecasting.set_future_cell(self.future.heading(side), at, text), 1),
+            lambda at, side, text: forecasting.paste_future_cells(self.future.heading(max(side, 1)), at, text),
+        )
+        self.future.verticalHeader().hide()
+        self.refusal = label(role="error", wrap=True)
         self.future.setAccessibleName(tr("Future inputs"))
         self.open = button(
             tr("Open…"), tr("Take the future inputs from a file"), self._open_future, "folder-open-outline"
@@ -47,13 +71,17 @@ class ForecastTab(QWidget):
             "content-paste",
         )
         heading = column(label(tr("Future inputs"), "heading"), label(tr("Type them in, or:"), "muted"), gap=2)
-        self._future_card = panel(column(heading, row(self.open, self.paste, STRETCH), self.future, margin=10), "card")
+        sources = row(self.open, self.paste, STRETCH)
+        self._future_card = panel(column(heading, sources, self.future, self.refusal, margin=10), "card")
         self.board = Board(session, self._content)
         self.board.chosen.connect(session.running.set_options)
-        layout = column(self._header, splitter(Qt.Orientation.Horizontal, (self._future_card, 2), (self.board, 7)))
-        layout.setStretch(1, 1)
+        body = splitter(Qt.Orientation.Horizontal, (self._future_card, 2), (self.board, 7))
+        layout = column(self._header, self._caution_bar, body)
+        layout.setStretchFactor(body, 1)
         self.setLayout(layout)
         session.outlook_changed.connect(self._redraw)
+        for signal in (session.table_changed, session.runs_changed, session.study_changed):
+            signal.connect(self._draw_header)
         session.options_changed.connect(self.board.refresh)
         self._redraw()
 
@@ -65,21 +93,62 @@ class ForecastTab(QWidget):
 
     def _redraw(self) -> None:
         outlook = self._session.outlook
-        self._header.setVisible(outlook.model is not None)
-        if not self.steps.hasFocus():
-            self.steps.setText(str(outlook.steps))
-        name = "" if outlook.history is None else Path(outlook.history.name).name[:30].replace("&", "&&")
-        self.history.setText(tr("From a newer table…") if outlook.history is None else tr("From {name}  ✕", name=name))
-        self.save.setEnabled(outlook.forecast is not None)
+        self._draw_header()
+        show_text(self.refusal, [outlook.refusal])
         self._future_card.setVisible(outlook.grid is not None)
         self.future.draw(Sheet([], []) if outlook.grid is None else sheet_of(outlook.grid))
         self.board.refresh()
+
+    def _draw_header(self) -> None:
+        session, outlook, model = self._session, self._session.outlook, self._session.outlook.model
+        idle = not (session.learning or session.studying)
+        self._header.setVisible(model is not None or session.table is not None)
+        self._draw_columns()
+        self.column.setEnabled(idle)
+        if not self.steps.hasFocus():
+            self.steps.setText(str(outlook.steps if model else session.steps_ahead or ""))
+        name = "" if outlook.history is None else Path(outlook.history.name).name[:30].replace("&", "&&")
+        self.history.setText(tr("From a newer table…") if outlook.history is None else tr("From {name}  ✕", name=name))
+        self.history.setEnabled(model is not None)
+        self.save.setEnabled(outlook.forecast is not None)
+        show_text(self.caution, self._cautions())
+        self._caution_bar.setVisible(bool(self.caution.text()))
+        trainable = idle and session.shown is not None and session.shown.table is not None
+        self.test.setVisible(bool(trainable and model and model.horizon < outlook.steps <= FARTHEST_TESTED))
+
+    def _draw_columns(self) -> None:
+        table, model = self._session.table, self._session.outlook.model
+        time = clock_from(model.context).columns if model else ()
+        names = [] if table is None else [name for name in table if is_number(table[name]) and name not in time]
+        targets = model.targets.names if model else []
+        self.column.clear()
+        self.column.setPlaceholderText(", ".join(targets) or tr("Choose a column"))
+        self.column.addItems(names)
+        self.column.setCurrentIndex(names.index(targets[0]) if len(targets) == 1 and targets[0] in names else -1)
+        self._column_box.setVisible(bool(names))
+
+    def _cautions(self) -> list[Text]:
+        outlook, cautions = self._session.outlook, list[Text]()
+        if (model := outlook.model) and outlook.steps > model.horizon:
+            cautions.append(
+                counted(
+                    model.horizon,
+                    "Only {n} step ahead was tested. Past that, the interval is an estimate.",
+                    "Only {n} steps ahead were tested. Past those, the interval is an estimate.",
+                )
+            )
+        if model and outlook.forecast is not None:
+            warnings = list(outlook.forecast.values())[-1][: model.horizon]
+            cautions += [msg("Warning: {warning}.", warning=warning) for warning in warnings[warnings != ""][:1]]
+        return cautions
 
     def _content(self) -> Content:
         outlook, record = self._session.outlook, self._session.shown
         model, forecast = outlook.model, outlook.forecast
         if model is None or forecast is None or record is None:
             hint = msg("Open a table of values over time and press Forecast, or open a saved forecaster.")
+            if self._session.table is not None:
+                hint = msg("Choose the column to forecast, above.")
             return Content(None, list, outlook.error or hint)
         history = record.table if outlook.history is None else outlook.history
         target = Choice.of(record.options, "target", msg("Target"), model.targets.names)
@@ -87,9 +156,9 @@ class ForecastTab(QWidget):
             Picture(
                 msg("Forecast"),
                 lambda: replace(forecast_plot(model, forecast, target.value, history), controls=[target]),
-                3,
+                4,
             ),
-            Picture(msg("Values"), lambda: replace(sheet_of(forecast), digits=5)),
+            Picture(msg("Values"), lambda: _values(forecast, len(model.targets.names)), 3),
         ]
         return Content(forecast, lambda: [Page(msg("Forecast"), pictures)], msg("Forecast"))
 
@@ -106,3 +175,17 @@ class ForecastTab(QWidget):
     def _open_future(self) -> None:
         if path := file_dialogs.ask_open(self, file_dialogs.TABLES):
             self._session.forecasting.open_future(path)
+
+
+def _values(forecast: Table, targets: int) -> Sheet:
+    """Each target has its interval beside it."""
+    names, (times, *numbers, warnings) = list(forecast), forecast.values()
+    headers: list[Text] = [names[0]]
+    columns = [times]
+    for at in range(targets):
+        headers += [names[1 + at], msg("low"), msg("high")]
+        columns += [numbers[at], *numbers[targets + 2 * at :][:2]]
+    if any(warnings):
+        headers.append(msg("warning"))
+        columns.append(warnings)
+    return Sheet(headers, columns, digits=5)

@@ -1,19 +1,24 @@
 """The open table, in which cells can be typed over and rows or columns left out."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QMenu
+from PySide6.QtWidgets import QHeaderView, QMenu
 
 from annstudio.core.figures import Sheet
 from annstudio.core.text import tr
-from annstudio.gui.figures.sheet_view import EditableCells, SheetView, sheet_of
+from annstudio.gui.figures.editable_sheet import EditableCells, EditableSheet
+from annstudio.gui.figures.sheet_view import sheet_of
 from annstudio.gui.intents import Session
 
 
-class TableEditor(SheetView):
+class TableEditor(EditableSheet):
     def __init__(self, session: Session) -> None:
-        super().__init__(EditableCells(session.editing.set_cell), session.background)
+        super().__init__(
+            EditableCells(lambda row, column, text: session.editing.set_cell(self.heading(column), row, text)),
+            lambda row, column, text: session.editing.paste_cells(self.heading(column), row, text),
+            session.background,
+        )
         self._session = session
         self.setAccessibleName(tr("The table"))
         for widget in (self, self.horizontalHeader(), self.verticalHeader()):
@@ -33,13 +38,6 @@ class TableEditor(SheetView):
         if names := [str(name) for one in self.spans for name in headers[one.left() : one.right() + 1]]:
             self._session.editing.leave_out_columns(names)
 
-    def event(self, event: QEvent) -> bool:
-        # With a cell selected, pasting goes there and not to the window, which would open a new table.
-        pasting = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
-        if pasting and event.type() == QEvent.Type.ShortcutOverride and self.spans:
-            event.accept()
-        return super().event(event)
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """As in a spreadsheet. Delete takes out whole rows or columns if those are selected, or else blanks a cell."""
         spans, current = self.spans, self.currentIndex()
@@ -48,9 +46,6 @@ class TableEditor(SheetView):
                 self.selectColumn(current.column())
             elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
                 self.selectRow(current.row())
-        elif spans and event.matches(QKeySequence.StandardKey.Paste):
-            name = str(self.cells.sheet.headers[spans[0].left()])
-            self._session.editing.paste_cells(name, spans[0].top(), QApplication.clipboard().text())
         elif not spans or not event.matches(QKeySequence.StandardKey.Delete):
             super().keyPressEvent(event)
         elif all(span.width() == self.cells.columnCount() for span in spans):
@@ -58,7 +53,7 @@ class TableEditor(SheetView):
         elif all(span.height() == self.cells.rowCount() for span in spans):
             self.leave_out_columns()
         else:
-            self.cells.setData(current, "")
+            super().keyPressEvent(event)
 
     def _redraw(self) -> None:
         table = self._session.table
