@@ -2,31 +2,26 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
-    QInputDialog,
     QMainWindow,
     QMenu,
     QMenuBar,
-    QMessageBox,
     QToolBar,
     QToolButton,
 )
 
-from annstudio.core.language import current as current_language
-from annstudio.core.resources import resource
 from annstudio.core.text import msg, tr
 from annstudio.examples import examples
-from annstudio.gui import file_dialogs, language, preferences, theme
+from annstudio.gui import language, preferences, theme
+from annstudio.gui.dialogs import Dialogs
 from annstudio.gui.export_menu import ExportMenu
 from annstudio.gui.intents import Session
 from annstudio.gui.keeping import Keeper
-from annstudio.gui.manual_viewer import ManualViewer, section_on
 from annstudio.gui.pace import PaceControl
 from annstudio.gui.state import Phase, Tab
 from annstudio.gui.widgets import describe, finish_typing, tip
@@ -52,6 +47,7 @@ class Commands(QObject):
     def __init__(self, window: QMainWindow, session: Session, keeper: Keeper, bench: Callable[[], "Workbench"]) -> None:
         super().__init__(window)
         self._window, self._session, self._keeper, self._bench = window, session, keeper, bench
+        self.dialogs = Dialogs(window, session)
         self.actions: dict[str, QAction] = {}
         self.menus = QMenuBar()
         self._file_menu(self.menus.addMenu(tr("&File")))
@@ -69,11 +65,6 @@ class Commands(QObject):
         for signal in (session.runs_changed, session.settings_changed, session.answers_changed):
             signal.connect(self._enable)
         self._enable()
-
-    def open_file(self) -> None:
-        self._session.reader.expect_file()
-        if path := file_dialogs.ask_open(self._window, file_dialogs.ANYTHING):
-            self._session.files.open(path)
 
     def _add(
         self,
@@ -102,7 +93,7 @@ class Commands(QObject):
         add(
             "open",
             tr("&Open…"),
-            self.open_file,
+            self.dialogs.open_file,
             Key.Open,
             "folder-open-outline",
             tr("Open a table, a network or a project"),
@@ -116,15 +107,15 @@ class Commands(QObject):
         add(
             "save",
             tr("Save net&work…"),
-            self._save,
+            self.dialogs.save_network,
             "Ctrl+E",
             "graph-outline",
             tr("Save the shown network, to use later"),
         )
-        add("table", tr("Save &table as CSV…"), self._save_table)
+        add("table", tr("Save &table as CSV…"), self.dialogs.save_table)
         menu.addSeparator()
-        add("predict", tr("Predict a &file…"), self._predict_file, "Ctrl+Shift+O")
-        add("answers", tr("Save &answers…"), self._save_answers)
+        add("predict", tr("Predict a &file…"), self.dialogs.predict_file, "Ctrl+Shift+O")
+        add("answers", tr("Save &answers…"), self.dialogs.save_answers)
         menu.addSeparator()
         add("quit", tr("&Quit"), window.close, "Ctrl+Q")
 
@@ -147,13 +138,13 @@ class Commands(QObject):
 
         menu.aboutToShow.connect(follow_selection)
         menu.addSeparator()
-        add("draw", tr("&Draw data…"), self._draw, "Ctrl+D", "draw", tr("Place points or draw a curve by hand"))
-        add("formula", tr("Sample a &formula…"), self._sample, icon="function-variant")
-        add("paint", tr("P&aint patterns…"), self._paint, icon="brush-outline")
+        add("draw", tr("&Draw data…"), self.dialogs.draw, "Ctrl+D", "draw", tr("Place points or draw a curve by hand"))
+        add("formula", tr("Sample a &formula…"), self.dialogs.sample, icon="function-variant")
+        add("paint", tr("P&aint patterns…"), self.dialogs.paint, icon="brush-outline")
         add("reading", tr("&How the table was read…"), session.files.read_again, icon="tune")
 
     def _examples_menu(self, menu: QMenu) -> None:
-        self._add(menu, "gallery", tr("&Gallery…"), self._gallery, "Ctrl+G", "view-grid-outline")
+        self._add(menu, "gallery", tr("&Gallery…"), self.dialogs.gallery, "Ctrl+G", "view-grid-outline")
         menu.addSeparator()
         families = {
             family: menu.addMenu(str(family.value))
@@ -183,7 +174,7 @@ class Commands(QObject):
         add("forecast", tr("F&orecast"), running.forecast, "F8", "chart-timeline-variant", ahead)
         best = tr("Try many kinds and sizes for a few seconds, and keep the best")
         add("find", tr("Find &best"), self._session.comparing.find_best, "F9", "auto-fix", best)
-        add("cluster", tr("&Cluster for trials…"), self._ask_for_scheduler)
+        add("cluster", tr("&Cluster for trials…"), self.dialogs.scheduler)
         menu.addSeparator()
         add("replay", tr("Repla&y the training"), lambda: self._bench().replay.toggle(), "Ctrl+R", "replay")
         add("slower", tr("S&lower"), lambda: self.pace.nudge(-1), "Ctrl+[")
@@ -212,22 +203,12 @@ class Commands(QObject):
 
     def _help_menu(self, menu: QMenu) -> None:
         add = partial(self._add, menu)
-        add("help", tr("&Help on this network"), self._help, "F1", "help-circle-outline")
-        add("manual", tr("&Manual"), self._manual, "Shift+F1", "book-open-outline")
-        add("which", tr("&Which network for which job"), lambda: self._manual("which-network.md"))
-        add("matlab", tr("&From MATLAB"), lambda: self._manual("matlab.md"))
+        add("help", tr("&Help on this network"), self.dialogs.help, "F1", "help-circle-outline")
+        add("manual", tr("&Manual"), self.dialogs.manual, "Shift+F1", "book-open-outline")
+        add("which", tr("&Which network for which job"), lambda: self.dialogs.manual("which-network.md"))
+        add("matlab", tr("&From MATLAB"), lambda: self.dialogs.manual("matlab.md"))
         menu.addSeparator()
-        add("about", tr("&About ANN Studio"), self._about)
-
-    def _manual(self, page: str = "") -> None:
-        first = "first-network.md" if current_language() == "en" else "quick-start-zh.md"
-        ManualViewer(self._window, resource("manual", page or first))
-
-    def _help(self) -> None:
-        if self._session.table is None and not self._session.runs:
-            self._manual()
-        else:
-            ManualViewer(self._window, *section_on(self._session.network.key))
+        add("about", tr("&About ANN Studio"), self.dialogs.about)
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar(tr("Toolbar"), movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -275,38 +256,6 @@ class Commands(QObject):
             self.recent.addAction(str(path).replace("&", "&&"), partial(self._session.files.open, path))
         self.recent.setEnabled(not self.recent.isEmpty())
 
-    # These load their dialogs on first use, which keeps the start quick.
-
-    def _predict_file(self) -> None:
-        from annstudio.gui.tabs.predict_tab import ask_file
-
-        ask_file(self._window, self._session)
-
-    def _save_answers(self) -> None:
-        from annstudio.gui.tabs.predict_tab import save_answers
-
-        save_answers(self._window, self._session)
-
-    def _paint(self) -> None:
-        from annstudio.gui.pattern_painter import paint_patterns
-
-        paint_patterns(self._window, self._session)
-
-    def _gallery(self) -> None:
-        from annstudio.gui.gallery import open_gallery
-
-        open_gallery(self._window, self._session)
-
-    def _draw(self) -> None:
-        from annstudio.gui.making.canvas_dialog import draw_data
-
-        draw_data(self._window, self._session)
-
-    def _sample(self) -> None:
-        from annstudio.gui.making.formula_dialog import sample_formula
-
-        sample_formula(self._window, self._session)
-
     def _paste(self) -> None:
         session, text = self._session, QApplication.clipboard().text()
         if session.tab is Tab.PREDICT and session.model:
@@ -316,31 +265,6 @@ class Commands(QObject):
         else:
             session.files.open_pasted(text)
 
-    def _save(self) -> None:
-        record = self._session.shown
-        stem = Path(record.table.name).stem if record and record.table is not None else ""
-        if path := file_dialogs.ask_save(self._window, stem or tr("network"), file_dialogs.NETWORK):
-            self._session.files.save_network(path)
-
-    def _save_table(self) -> None:
-        stem = "" if self._session.table is None else Path(self._session.table.name).stem
-        if path := file_dialogs.ask_save(self._window, tr("{name} edited", name=stem).strip(), file_dialogs.CSV):
-            self._session.files.save_open_table(path)
-
-    def _ask_for_scheduler(self) -> None:
-        question = tr("The address of a Dask scheduler. The table is sent there.\nLeave it empty to use this computer.")
-        address, given = QInputDialog.getText(
-            self._window, tr("Dask cluster"), question, text=preferences.scheduler() or ""
-        )
-        if given:
-            preferences.store().setValue("scheduler", address)
-
     def _choose_theme(self, choice: str) -> None:
         preferences.store().setValue("theme", choice)
         self.look_chosen.emit()
-
-    def _about(self) -> None:
-        from importlib.metadata import version
-
-        text = tr("ANN Studio {version}\nA workbench for classical neural networks.", version=version("annstudio"))
-        QMessageBox.about(self._window, tr("About ANN Studio"), text)

@@ -1,6 +1,5 @@
 """The first screen: open or make a table, or try an example."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 from annstudio.core.text import tr
 from annstudio.examples import examples
 from annstudio.gui import preferences, theme
+from annstudio.gui.dialogs import Dialogs
 from annstudio.gui.gallery_tile import Tile
 from annstudio.gui.intents import Session
 from annstudio.gui.widgets import STRETCH, button, column, discard, label, panel, row
@@ -18,7 +18,7 @@ _TILE_WIDTH, _GAP = 160, 10
 
 
 class Welcome(QWidget):
-    def __init__(self, session: Session, open_file: Callable[[], None]) -> None:
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
         super().__init__()
         self._session = session
         words = column(
@@ -27,15 +27,19 @@ class Welcome(QWidget):
             gap=2,
         )
         self.open = button(
-            tr("Open a table…"), tr("Open a table, or a saved network"), open_file, "folder-open-outline", "primary"
+            tr("Open a table…"),
+            tr("Open a table, or a saved network"),
+            dialogs.open_file,
+            "folder-open-outline",
+            "primary",
         )
         self.open.setMinimumSize(170, 38)
         hint = label(tr("or drop a file here, or paste cells from a spreadsheet"), "muted")
         body = column(row(QLabel(pixmap=theme.logo().pixmap(64, 64)), words, STRETCH, gap=16), gap=12)
         body.addSpacing(8)
-        self.draw = button(tr("Draw data…"), tr("Place points or draw a curve by hand"), self._draw, "draw")
+        self.draw = button(tr("Draw data…"), tr("Place points or draw a curve by hand"), dialogs.draw, "draw")
         self.formula = button(
-            tr("Sample a formula…"), tr("Make a table from a formula"), self._sample, "function-variant"
+            tr("Sample a formula…"), tr("Make a table from a formula"), dialogs.sample, "function-variant"
         )
         for way in (self.draw, self.formula):
             way.setMinimumHeight(38)
@@ -50,7 +54,7 @@ class Welcome(QWidget):
         self.gallery = button(
             tr("See all {n} examples", n=len(examples())),
             tr("Every example with its picture, by family"),
-            self._open_gallery,
+            dialogs.gallery,
             "view-grid-outline",
             "link",
         )
@@ -81,18 +85,3 @@ class Welcome(QWidget):
             self._recent_row.insertWidget(self._recent_row.count() - 1, link)
             link.show()
         self._recent_panel.setVisible(bool(self.recent))
-
-    def _open_gallery(self) -> None:
-        from annstudio.gui.gallery import open_gallery
-
-        open_gallery(self.window(), self._session)
-
-    def _draw(self) -> None:
-        from annstudio.gui.making.canvas_dialog import draw_data
-
-        draw_data(self.window(), self._session)
-
-    def _sample(self) -> None:
-        from annstudio.gui.making.formula_dialog import sample_formula
-
-        sample_formula(self.window(), self._session)

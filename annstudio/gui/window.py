@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QPushButton, QStackedWidget, QToolButton
 
 from annstudio.analysis import workers
 from annstudio.core.language import current as current_language
 from annstudio.examples.base import Example
 from annstudio.gui import language, preferences, theme, threads
 from annstudio.gui.commands import Commands
+from annstudio.gui.focus import move_focus
 from annstudio.gui.intents import Session
 from annstudio.gui.intents.files import NETWORK_SUFFIX, PROJECT_SUFFIX
 from annstudio.gui.keeping import Keeper
@@ -46,7 +47,7 @@ class MainWindow(QMainWindow):
 
     def _build(self) -> None:
         language.apply()
-        theme.apply(preferences.theme_choice())
+        theme.apply(preferences.theme_choice(), language.file_dialog_labels())
         self._bench: Workbench | None = None
         self.commands = Commands(self, self.session, self.keeper, lambda: self.bench)
         self.commands.look_chosen.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
@@ -55,7 +56,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.session)
         self.setStatusBar(self.status)
         self.banner = ProblemBanner(self.session)
-        self.welcome = Welcome(self.session, self.commands.open_file)
+        self.welcome = Welcome(self.session, self.commands.dialogs)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(panel(column(self.banner, self._pages, gap=0)))
@@ -75,8 +76,11 @@ class MainWindow(QMainWindow):
     def _rebuild(self) -> None:
         self.session.mistyped.clear()
         self.removeToolBar(self.commands.toolbar)
-        discard(self.commands.toolbar)
         self.commands.deleteLater()
+        # Deleted at once, or Qt would spend most of the time giving the new colours to the old widgets.
+        for old in (self.commands.toolbar, self.commands.menus, self.takeCentralWidget()):
+            discard(old)
+            QCoreApplication.sendPostedEvents(old, QEvent.Type.DeferredDelete)
         before = current_language()
         self._build()
         if current_language() != before:
@@ -100,6 +104,17 @@ class MainWindow(QMainWindow):
         from annstudio.gui.example_view import ExampleView
 
         ExampleView(self, self.session, example).open()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return move_focus(self, next)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt lets Enter press a button only in a dialog."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QPushButton | QToolButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
