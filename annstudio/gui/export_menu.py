@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 from annstudio.core.text import Text, tr
 from annstudio.files.exports import FORMATS
+from annstudio.files.exports.notation import identifier
 from annstudio.files.script import Script
 from annstudio.gui import file_dialogs, theme
 from annstudio.gui.file_dialogs import FileType
@@ -85,6 +86,9 @@ class ExportMenu(QMenu):
             return
         # Not the table's own name, which an .xlsx or a .txt would overwrite. And code needs a name without spaces.
         name = "_".join([*self._stem.replace("-", " ").split(), self._session.model.network.key])
+        if suffix == ".m":
+            # MATLAB calls a function by the name of its file.
+            name = identifier(name)
         if path := file_dialogs.ask_save(self._window, name, FileType(FORMATS[suffix].title, (suffix,))):
             self._session.exporting.export(path)
 

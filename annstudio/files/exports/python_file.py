@@ -51,8 +51,9 @@ def is_blank(value):
 
 
 def as_number(value, kind):
-    if not isinstance(kind, dict) and str(value).strip() in BLANK_MARKS:
-        return math.nan
+    labels = {folded(label): kind[label] for label in kind if isinstance(label, str)} if isinstance(kind, dict) else {}
+    if str(value).strip() in BLANK_MARKS:
+        return labels.get(folded(value), math.nan)
     if kind == "date":
         moment = datetime.datetime.fromisoformat(str(value).strip())
         moment = moment if moment.tzinfo else moment.replace(tzinfo=datetime.timezone.utc)
@@ -62,7 +63,7 @@ def as_number(value, kind):
     if isinstance(kind, set):
         return {level: level for level in kind}[float(value)]
     if isinstance(value, str):
-        return {folded(label): place for label, place in kind.items() if isinstance(label, str)}[folded(value)]
+        return labels[folded(value)]
     return kind[value] if value in kind else as_number(str(value), kind)
 
 

@@ -14,11 +14,12 @@ from xlsxwriter.worksheet import Worksheet
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import Text, msg, tr
 from annstudio.data.coding import CategoryCode, Code, NumberCode
+from annstudio.data.reading.cells import MARKS
 from annstudio.files.exports.checks import checks_of
 from annstudio.files.exports.columns import Answer, as_given, is_date, labels_of, levels_as_numbers
 from annstudio.files.exports.program import Program
 from annstudio.files.exports.vectors import evaluate
-from annstudio.files.exports.workbook_formulas import DAYS_TO_1970, FIRST_INPUT_ROW, ROW, Formulas
+from annstudio.files.exports.workbook_formulas import DAYS_TO_1970, FIRST_INPUT_ROW, MARKS_COLUMN, ROW, Formulas
 
 MOST_ROWS = 300
 _FEWEST_ROWS = 10
@@ -26,6 +27,9 @@ _MOST_FORMULAS = 100_000
 _EXAMPLES = 3
 _TOP = 5
 """The rows above the first case, on the first sheet and on the calculation sheet alike."""
+_UNTYPED = "\u00a0"
+"""Begins our words above the inputs. A spreadsheet would otherwise complete a typed 0 to the hint "0 to 200"."""
+_WIDTH = 18
 
 _LINES = {"border": 1, "border_color": "#d9dee5"}
 _HEADER = {**_LINES, "bold": True, "text_wrap": True, "align": "center", "valign": "vcenter"}
@@ -81,8 +85,9 @@ class _Workbook:
         last, warning = _TOP + self._rows - 1, count + len(program.answers)
         self._begin(
             sheet,
-            program.model.network.title,
-            msg(
+            f"{_UNTYPED}{program.model.network.title}",
+            _UNTYPED
+            + tr(
                 "Type or paste up to {n} rows under the blue headings, in place of the examples, "
                 "and read the answers under the green ones.",
                 n=self._rows,
@@ -91,13 +96,15 @@ class _Workbook:
         sheet.hide_gridlines(2)
         sheet.freeze_panes(_TOP, 0)
         sheet.set_row(2, 6)
-        sheet.set_row(_TOP - 1, 32)
+        sheet.set_row(_TOP - 1, max(32, _height([column.name for column in (*program.columns, *program.answers)], 28)))
         sheet.set_selection(_TOP, 0, _TOP, 0)
         sheet.repeat_rows(_TOP - 1)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for at, code in enumerate(program.columns):
-            self._heading(sheet, at, code.name, formulas.lists[at][1], "input header", 14 + 6 * is_date(code))
-            self._text(sheet, _TOP - 2, at, _hint(code), "hint")
+            self._heading(
+                sheet, at, _UNTYPED + code.name, formulas.lists[at][1], "input header", 14 + 6 * is_date(code)
+            )
+            self._text(sheet, _TOP - 2, at, _UNTYPED + _hint(code), "hint")
             style = self._style("input", _input_format(code))
             for row in range(self._rows):
                 self._put(sheet, _TOP + row, at, self._typed(row, at) if row < len(self._examples) else None, style)
@@ -134,8 +141,14 @@ class _Workbook:
         self._begin(sheet, msg("Inputs"), msg("What the network was trained on, and the wording of the warnings."))
         headers = [msg("Input"), msg("Lowest"), msg("Highest"), msg("A blank counts as")]
         self._headers(sheet, 2, [*headers, msg("If unusable"), msg("If blank"), msg("If out of range")])
-        sheet.set_column(0, 3, 20)
-        sheet.set_column(4, 6, 56)
+        longest = _longest(code.name for code in self._program.columns)
+        sheet.set_column(0, 0, longest)
+        sheet.set_column(1, 3, _WIDTH)
+        sheet.set_column(4, 6, longest + 46)
+        sheet.set_column(MARKS_COLUMN, MARKS_COLUMN, _WIDTH)
+        self._text(sheet, 2, MARKS_COLUMN, msg("Read as a blank"), "header")
+        for row, mark in enumerate(sorted(MARKS), FIRST_INPUT_ROW - 1):
+            self._text(sheet, row, MARKS_COLUMN, mark, "input")
         for row, code in enumerate(self._program.columns, FIRST_INPUT_ROW - 1):
             name, shift, style = code.name, DAYS_TO_1970 * is_date(code), self._style("input", _input_format(code))
             cells: list[str | float | None]
@@ -151,23 +164,26 @@ class _Workbook:
             for column, cell in enumerate([name, *cells, unusable, blank, outside]):
                 self._put(sheet, row, column, cell, style)
         refusal = self._program.rejection or msg("no answer: an input is too large to work with")
-        self._text(sheet, FIRST_INPUT_ROW + len(self._program.columns), 0, refusal, "muted")
+        unfilled = msg("no answer: fill the sheet {name} down to this row too", name=self._formulas.calculation)
+        for row, warning in enumerate([refusal, unfilled], FIRST_INPUT_ROW + len(self._program.columns)):
+            self._text(sheet, row, 0, warning, "muted")
 
     def _categories(self, sheet: Any) -> None:
         self._begin(sheet, msg("Categories"), msg("The labels that the network knows. Case and spaces do not matter."))
-        self._headers(sheet, 2, [msg("Column"), msg("Label"), msg("Place"), msg("As a number")])
-        sheet.set_column(0, 3, 22)
+        self._headers(sheet, 2, [msg("Column"), msg("Label"), msg("Place"), msg("As a number"), msg("Without spaces")])
+        lists = self._formulas.lists
+        sheet.set_column(0, 4, _longest(text for name, labels in lists if labels for text in (name, *labels)))
         codes = dict(enumerate(self._program.columns))
-        for at, (name, labels) in enumerate(self._formulas.lists):
+        for at, (name, labels) in enumerate(lists):
             known = levels_as_numbers(code) if isinstance(code := codes.get(at), CategoryCode) else {}
             numbers = {place: value for value, place in known.items()}
             for place, label in enumerate(labels, 1):
-                for column, cell in enumerate([name, label, place, numbers.get(place)]):
+                for column, cell in enumerate([name, label, place, numbers.get(place), "".join(label.split())]):
                     self._put(sheet, self._formulas.list_rows[at] + place - 2, column, cell, self._style("input"))
 
     def _weights(self, sheet: Any) -> None:
         self._begin(sheet, msg("Weights"), "")
-        sheet.set_column(0, max(constant.values.shape[-1] for constant in self._formulas.blocks), 18)
+        sheet.set_column(0, max(constant.values.shape[-1] for constant in self._formulas.blocks), _WIDTH)
         for constant, first in self._formulas.blocks.items():
             checkpoint()
             rows, name = np.atleast_2d(constant.values), self._program.names[constant]
@@ -183,7 +199,7 @@ class _Workbook:
         about = msg("Each row works out the same row of the sheet {name}, from left to right.", name=formulas.front)
         self._begin(sheet, msg("Calculation"), about)
         sheet.freeze_panes(_TOP, 0)
-        sheet.set_column(0, formulas.width - 1, 18)
+        sheet.set_column(0, formulas.width - 1, _WIDTH)
         names, examples = [code.name for code in program.columns], range(len(self._examples))
         headers: list[Text] = [msg("in use"), msg("ready"), msg("answered"), *names * 3]
         shown: list[Sequence[Any]] = [[True for _ in examples]] * 3
@@ -213,6 +229,7 @@ class _Workbook:
     def _begin(self, sheet: Any, title: Text, about: Text) -> None:
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
+        sheet.set_row(0, 24)
         self._text(sheet, 0, 0, title, "title")
         self._text(sheet, 1, 0, about, "muted")
 
@@ -220,7 +237,8 @@ class _Workbook:
         sheet.set_column(at, at, max(least, *(min(cell_len(text) + 3, 28) for text in (name, *labels))))
         self._text(sheet, _TOP - 1, at, name, style)
 
-    def _headers(self, sheet: Any, row: int, titles: Iterable[Text]) -> None:
+    def _headers(self, sheet: Any, row: int, titles: Sequence[Text]) -> None:
+        sheet.set_row(row, _height(titles, _WIDTH))
         for column, title in enumerate(titles):
             self._text(sheet, row, column, title, "header")
 
@@ -243,6 +261,17 @@ class _Workbook:
         if (name, number_format) not in self._styles:
             self._styles[name, number_format] = self._book.add_format({**_STYLES[name], "num_format": number_format})
         return self._styles[name, number_format]
+
+
+def _longest(texts: Iterable[str]) -> int:
+    """The width of a column that shows them whole, within reason."""
+    return min(max(_WIDTH, *(cell_len(text) + 3 for text in texts)), 80)
+
+
+def _height(headings: Iterable[Text], width: int) -> int:
+    """In points, for bold words that wrap in columns of this width. Not every spreadsheet fits rows as it opens."""
+    lines = math.ceil(max(cell_len(str(heading)) for heading in headings) / (0.7 * width))
+    return 15 * min(lines, 12) + 3
 
 
 def _hint(code: Code) -> str:

@@ -1,11 +1,12 @@
 """A program as cell formulas: where each number lives in the workbook, and what each column of working says."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import ClassVar
 
 from annstudio.core.text import Message, msg, tr
 from annstudio.data.coding import CategoryCode
+from annstudio.data.reading.cells import MARKS
 from annstudio.files.exports.notation import Notation, Place, Term
 from annstudio.files.exports.program import Program
 from annstudio.files.exports.vectors import Vector
@@ -16,6 +17,9 @@ UNUSABLE = "?"
 DAYS_TO_1970 = 25569
 FIRST_INPUT_ROW = 4
 """On the sheet of inputs, from 1."""
+MARKS_COLUMN = 8
+"""Where the sheet of inputs lists what stands for a blank, from 0."""
+_ODD_SPACES = ('"\u00a0"', '"\u202f"', '"\u3000"', "CHAR(9)", "CHAR(10)", "CHAR(13)")
 _MOST_COLUMNS = 16_384
 _LONGEST_FORMULA = 8192
 _LONGEST_WARNING = 1000
@@ -144,7 +148,9 @@ class Formulas(Notation):
         yield f"IF({_cell(self.READY)},IFERROR({self.term(program.faults, 0).text}=0,1=0),1=0)"
         for at in range(count):
             typed = _in_this_row(self.front, at)
-            yield f'IF(ISERROR({typed}),"#",IF(TRIM({typed})="","",{typed}))'
+            spaced = reduce(lambda text, space: f'SUBSTITUTE({text},{space}," ")', _ODD_SPACES, typed)
+            # An error such as #N/A is a blank, as it is in a table that ANN Studio reads.
+            yield f'IF(ISNUMBER({typed}),{typed},IFERROR(TRIM({spaced}),""))'
         yield from (f'IF({_cell(self.TYPED + at)}="","",{self._as_number(at)})' for at in range(count))
         yield from map(self._warning, range(count))
         for step in program.steps:
@@ -158,22 +164,27 @@ class Formulas(Notation):
         return f'IF({_in_this_row(self.calculation, self.ANSWERED)},{value},"")'
 
     def of_warning(self) -> str:
-        ready, answered = (_in_this_row(self.calculation, column) for column in (self.READY, self.ANSWERED))
+        used, ready, answered = (_in_this_row(self.calculation, column) for column in range(self.TYPED))
         so_far = _in_this_row(self.calculation, self.warnings + len(self.program.columns) - 1)
-        refusal = f"{_sheet(self.inputs)}$A${FIRST_INPUT_ROW + len(self.program.columns) + 1}"
-        return f"IF({ready}<>{answered},{refusal},MID({so_far},3,{_LONGEST_WARNING}))"
+        refusal, unfilled = (
+            f"{_sheet(self.inputs)}$A${FIRST_INPUT_ROW + len(self.program.columns) + n}" for n in (1, 2)
+        )
+        return f"IF(ISBLANK({used}),{unfilled},IF({ready}<>{answered},{refusal},MID({so_far},3,{_LONGEST_WARNING})))"
 
     def _as_number(self, at: int) -> str:
         code, typed = self.program.columns[at], _cell(self.TYPED + at)
+        column = letters(MARKS_COLUMN)
+        marks = f"{_sheet(self.inputs)}${column}${FIRST_INPUT_ROW}:${column}${FIRST_INPUT_ROW + len(MARKS) - 1}"
+        otherwise = f'IF(SUMPRODUCT(--EXACT({marks},{typed}))>0,"","{UNUSABLE}")'
         if not isinstance(code, CategoryCode):
-            return f'IF(ISNUMBER({typed}),{typed}{f"-{DAYS_TO_1970}" if code.date else ""},"{UNUSABLE}")'
-        labels, places, numbers = (self.list_range(at, column) for column in "BCD")
+            return f"IFERROR({_days(typed) if code.date else _number(typed)},{otherwise})"
+        places, numbers, labels = (self.list_range(at, column) for column in "CDE")
         if code.numeric:
-            return f'IF(ISNUMBER(MATCH({typed},{numbers},0))*ISNUMBER({typed}),{typed},"{UNUSABLE}")'
+            return f"IFERROR(INDEX({numbers},MATCH({_number(typed)},{numbers},0)),{otherwise})"
         # MATCH would take * and ? in a label as wildcards.
-        same = f'EXACT(LOWER(SUBSTITUTE({labels}," ","")),LOWER(SUBSTITUTE({typed}," ","")))'
+        same = f'EXACT(LOWER({labels}),LOWER(SUBSTITUTE({typed}," ","")))'
         place = f"SUMPRODUCT({same}*{places})"
-        by_number = f'IF(ISNUMBER({typed}),IFERROR(MATCH({typed},{numbers},0),"{UNUSABLE}"),"{UNUSABLE}")'
+        by_number = f'IF(ISNUMBER({typed}),IFERROR(MATCH({typed},{numbers},0),"{UNUSABLE}"),{otherwise})'
         return f"IF({place}>0,{place},{by_number})"
 
     def _warning(self, at: int) -> str:
@@ -183,12 +194,24 @@ class Formulas(Notation):
         so_far, own = _cell(self.warnings + at - 1) if at else '""', '""'
         blanks = [f'{given}=""']
         if not isinstance(code, CategoryCode):
-            typed = _cell(self.TYPED + at)
-            own = f'IF(OR({typed}<{low},{typed}>{high}),"; "&{outside},"")'
+            value = f"{given}+{DAYS_TO_1970}" if code.date else given
+            own = f'IF(OR({value}<{low},{value}>{high}),"; "&{outside},"")'
             blanks += [f"{given}={self.literal(mark).text}" for mark in code.missing]
         own = f'IF(OR({",".join(blanks)}),"; "&{blank},{own})'
         both = f'IF({given}="{UNUSABLE}","; "&{unusable}&{so_far},{so_far}&{own})'
         return f'IF({_cell(self.USED)},LEFT({both},{_LONGEST_WARNING}),"")'
+
+
+def _number(cell: str) -> str:
+    """Also of a number kept as text, or else an error. With E0 after it, 3-4 or 1/2 cannot pass as a date."""
+    local = f'SUBSTITUTE({cell},".",MID(1/2,2,1))'
+    return f'IF(ISNUMBER({cell}),{cell},VALUE({local})+0*VALUE(LEFT({local},SEARCH("E",{cell}&"E")-1)&"E0"))'
+
+
+def _days(cell: str) -> str:
+    """Since 1970, or else an error. Text must begin with the year, which every locale reads alike."""
+    year_first = f'(MID({cell},5,1)="-")*(VALUE(LEFT({cell},4)&"E0")>999)'
+    return f'IF(ISNUMBER({cell}),{cell},VALUE(SUBSTITUTE({cell},"T"," "))/({year_first}))-{DAYS_TO_1970}'
 
 
 def _cell(column: int) -> str:

@@ -13,6 +13,7 @@ import openpyxl
 import pytest
 
 import annstudio as ann
+from annstudio.data.reading.cells import MARKS
 from annstudio.files import exports
 from annstudio.files.exports import FORMATS, objection
 from tests.files.exports import consumers
@@ -20,8 +21,8 @@ from tests.files.exports.cases import NASTY, case
 
 PENGUINS = Path(__file__).parents[3] / "resources" / "examples" / "penguins.csv"
 OLD_FUNCTIONS = (
-    "ABS AND ASINH EXACT EXP IF IFERROR INDEX ISERROR ISNUMBER LEFT LOWER MATCH MAX MID MIN OR ROW SUBSTITUTE SUM "
-    "SUMPRODUCT SUMXMY2 TANH TRIM"
+    "ABS AND ASINH CHAR EXACT EXP IF IFERROR INDEX ISBLANK ISNUMBER LEFT LOWER MATCH MAX MID MIN OR ROW SEARCH "
+    "SUBSTITUTE SUM SUMPRODUCT SUMXMY2 TANH TRIM VALUE"
 )
 
 
@@ -91,7 +92,7 @@ def test_the_workbook_as_an_engineer_uses_it(penguins, tmp_path):
         ann.export(penguins, path)
     consumers.typed_into(unstored, [])
     good = ["Dream", 42, 18, 200, "male", 2008]
-    changes = [{}, {0: " dREAM "}, {1: 99}, {1: None}, {1: "n.d."}, {0: "D*"}, {0: 1}, {1: 99, 4: "?"}, {1: 1e200}]
+    changes = [{}, {0: " dREAM "}, {1: 99}, {1: None}, {1: "n.d."}, {0: "D*"}, {0: 1}, {1: 99, 4: "??"}, {1: 1e200}]
     rows = [[change.get(at, cell) for at, cell in enumerate(good)] for change in changes]
     consumers.typed_into(typed, [*rows, *[[None] * 6] * (299 - len(rows)), good])
     again, answered = consumers.recalculated([unstored, typed], tmp_path)
@@ -117,6 +118,60 @@ def test_the_workbook_as_an_engineer_uses_it(penguins, tmp_path):
     assert [str(own.sqref) for own in lists] == ["A6:A305", "E6:E305"]
 
 
+@pytest.fixture(scope="module")
+def mixed():
+    rng = np.random.default_rng(0)
+    table = {
+        "x": rng.uniform(-300, 300, 60),
+        "day": np.datetime64("2020-01-01") + rng.integers(0, 900, 60),
+        "site": rng.choice(["north pole", "NA", "a\u3000b"], 60),
+        "sex": rng.choice(["f", "m"], 60),
+    }
+    return ann.train("linear", table | {"y": rng.normal(size=60)}, inputs=list(table)).model
+
+
+def test_cells_are_read_as_predict_reads_them(mixed, tmp_path):
+    good = {"x": "5", "day": "2020-06-01", "site": "north pole", "sex": "m"}
+    changes = {
+        "x": ["-200", " 1.5e2\u00a0", ".5", "NA", "?", "N/A", "#N/A", "\u3000", "3-4", "1/2", "12:30", "1 Feb", "5 kg"],
+        "day": ["2021-02-03 12:00", "2021-02-03T06:00:00", "NA", "01/02/2021", "1-10-2020", "2021-13-01"],
+        "site": ["North\u00a0Pole", "north\u3000pole", "\tnorth\tpole", "NA", "N/A", "a b", "east"],
+        "sex": ["NA", "?", "x"],
+    }
+    rows = [good | {name: cell} for name, cells in changes.items() for cell in cells]
+    ann.export(mixed, path := tmp_path / "net.xlsx")
+    consumers.typed_into(path, [row.values() for row in rows])
+    cells = consumers.cells_of(*consumers.recalculated([path], tmp_path))[5 : 5 + len(rows)]
+    predict = loaded(mixed, tmp_path)["predict"]
+    for row, (*_, answer, warning) in zip(rows, cells, strict=True):
+        # In a list, a mark would be a label. In a file, it is a blank unless the network knows it.
+        marked = {
+            name: [None if cell in MARKS and (name, cell) != ("site", "NA") else cell] for name, cell in row.items()
+        }
+        [wanted] = mixed.predict(marked)["y"]
+        if np.isnan(wanted):
+            assert answer == "" and warning.startswith("no answer"), row
+        else:
+            assert answer == pytest.approx(wanted, rel=1e-9) == predict(row)["y"], row
+    assert sum(row[-2] == "" for row in cells) == 10
+
+
+def test_the_workbook_asks_for_both_sheets_to_be_filled_down(mixed, tmp_path):
+    ann.export(mixed, path := tmp_path / "net.xlsx")
+    book = openpyxl.load_workbook(path)
+    for cell in book.worksheets[0][305]:
+        cell.offset(1).value = cell.value
+    book.save(path)
+    *_, last, added = consumers.cells_of(*consumers.recalculated([path], tmp_path))
+    assert last[-1] == "" and "fill the sheet Calculation down" in added[-1]
+
+
+def test_nothing_above_the_inputs_can_complete_what_is_typed(mixed, tmp_path):
+    ann.export(mixed, path := tmp_path / "net.xlsx")
+    above = [cell for row in consumers.cells_of(path)[:5] for cell in row[:4] if cell]
+    assert len(above) == 10 and all(cell.startswith("\u00a0") for cell in above)
+
+
 @pytest.mark.parametrize("name", ["pnn hostile file", "pnn hostile labels", "committee"])
 def test_no_formula_holds_the_users_text_or_a_newer_function(name, tmp_path):
     ann.export(case(name).model, path := tmp_path / "net.xlsx")
@@ -124,9 +179,10 @@ def test_no_formula_holds_the_users_text_or_a_newer_function(name, tmp_path):
         assert not any("vba" in part.lower() for part in book.namelist())
         sheets = "".join(book.read(part).decode() for part in book.namelist() if "worksheets/sheet" in part)
     formulas = " ".join(set(re.findall("<f>(.*?)</f>", sheets)))
-    assert set(re.findall('"([^"]*)"', formulas)) <= {"", " ", "?", "#", "; "}
+    assert set(re.findall('"([^"]*)"', formulas)) <= {"", "; ", "E0", *" \u00a0\u202f\u3000?.-ET"}
     assert set(re.findall(r"([\w.]+)\(", formulas)) <= set(OLD_FUNCTIONS.split())
-    assert consumers.cells_of(path)[4][: len(names := case(name).model.inputs.names)] == names
+    names = case(name).model.inputs.names
+    assert consumers.cells_of(path)[4][: len(names)] == ["\u00a0" + name for name in names]
 
 
 def test_the_formula_keeps_each_hostile_name_on_its_line():
