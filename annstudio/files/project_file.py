@@ -25,6 +25,7 @@ from annstudio.files.standings_content import standings_content, standings_from
 from annstudio.files.table_pool import TablePool, rows_from, tables_from
 from annstudio.files.writing import PathName
 from annstudio.networks.base import Network
+from annstudio.training.lineage import FRESH, Lesson, Lineage
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome
@@ -134,10 +135,24 @@ def _result_content(result: Result, pool: TablePool) -> dict[str, Any]:
         "context": data.context,
         "weights": None if outcome.weights is result.model.weights else outcome.weights,
         "cautions": result.cautions,
+        "before": None if result.before is FRESH else _lineage_content(result.before),
         "history": pool.number(outcome.history),
         "stop": {"code": outcome.stop.code, "reason": outcome.stop.reason},
         **{name: getattr(outcome, name) for name in ("start", "epochs", "kept_epoch", "seconds")},
     }
+
+
+def _lineage_content(lineage: Lineage) -> dict[str, Any]:
+    lessons = [{"network": network_content(lesson.network), "rows": lesson.rows} for lesson in lineage.lessons]
+    return {"start": lineage.start, "lessons": lessons, "known": lineage.known}
+
+
+def _lineage_from(content: dict[str, Any] | None) -> Lineage:
+    if content is None:
+        return FRESH
+    start = content["start"] and {name: np.asarray(array, float) for name, array in dict(content["start"]).items()}
+    lessons = (Lesson(network_from(lesson["network"]), int(lesson["rows"])) for lesson in content["lessons"])
+    return Lineage(start or None, tuple(lessons), bool(content["known"]))
 
 
 def _project_from(content: dict[str, Any]) -> Project:
@@ -226,6 +241,5 @@ def _result_from(
         kept,
         float(content["seconds"]),
     )
-    return Result(
-        entry.network, dataset, outcome, messages_from(content["cautions"]), model.split, model, model.intervals
-    )
+    cautions, before = messages_from(content["cautions"]), _lineage_from(content.get("before"))
+    return Result(entry.network, dataset, outcome, cautions, model.split, model, model.intervals, before)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from annstudio.core.arrays import Weights, thinned
+from annstudio.core.arrays import Weights, copied, thinned
 from annstudio.core.errors import DataError, SettingError
 from annstudio.core.limits import require_memory
 from annstudio.core.progress import Cancelled
@@ -22,6 +22,7 @@ from annstudio.data.split import row_mask
 from annstudio.networks.base import Network
 from annstudio.training.arguments import network_given, setup_given
 from annstudio.training.history import Epoch
+from annstudio.training.lineage import FRESH, Lineage
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome, Run, Watch
@@ -77,7 +78,9 @@ class Experiment:
         return self.result(run.outcome())
 
     def result(self, outcome: Outcome) -> Result:
-        return Result(self.network, self.dataset, outcome, self.cautions, self._split)
+        typed = Lineage(copied(self._weights)) if self._weights else FRESH
+        before = self._previous.lineage if self._previous else typed
+        return Result(self.network, self.dataset, outcome, self.cautions, self._split, before=before)
 
     def _prepare(self, shared: SharedDatasets) -> Dataset:
         handler, setup, model = handler_of(self.network), self.setup, self._previous

@@ -14,6 +14,7 @@ from annstudio.data.convert import as_table
 from annstudio.networks.base import Task, Trained
 from annstudio.training.assessment import Verdict
 from annstudio.training.intervals import Intervals
+from annstudio.training.lineage import UNKNOWN, Lineage
 from annstudio.training.tasks import handler_of
 from annstudio.training.tasks.base import Answers
 from annstudio.training.tasks.series.forecasting import forecast
@@ -26,6 +27,7 @@ class Model(Trained):
     """The settings that split the rows. Training further splits them alike, so that the test rows stay unseen."""
     judge: Callable[[], Verdict]
     intervals: Intervals | None = None
+    lineage: Lineage = UNKNOWN
 
     @property
     def verdict(self) -> Verdict:

@@ -13,6 +13,7 @@ from annstudio.data.dataset import Dataset
 from annstudio.networks.base import Network, Scene, Trained
 from annstudio.training.assessment import Assessment, Scores, Verdict
 from annstudio.training.intervals import Intervals
+from annstudio.training.lineage import FRESH, Lesson, Lineage
 from annstudio.training.model import Model
 from annstudio.training.run import DIVERGED, Outcome
 from annstudio.training.tasks import handler_of
@@ -29,6 +30,13 @@ class Result:
     delivered: Trained | None = None
     """What the user was handed, for a result that comes from a file. Otherwise its task works that out."""
     intervals: Intervals | None = None
+    before: Lineage = FRESH
+    """Where the weights that this run began with came from."""
+
+    @property
+    def continued(self) -> bool:
+        """Whether it went on from earlier training. Weights given by hand are in `before.start`."""
+        return bool(self.before.lessons) or not self.before.known
 
     @cached_property
     def scored(self) -> Trained:
@@ -40,7 +48,10 @@ class Result:
         handler = handler_of(self.requested)
         own = self.delivered or handler.deliver(self.scored, self.dataset, self.outcome, lambda: self.assessment)
         parts = (own.network, own.weights, own.inputs, own.targets)
-        return Model(*parts, self.split, lambda: self.verdict, self.intervals, context=own.context, remarks=own.remarks)
+        lineage = self.before.then(Lesson.of(self.outcome, self.dataset.problem))
+        return Model(
+            *parts, self.split, lambda: self.verdict, self.intervals, lineage, context=own.context, remarks=own.remarks
+        )
 
     @cached_property
     def assessment(self) -> Assessment:

@@ -15,10 +15,9 @@ from annstudio.core.progress import checkpoint
 from annstudio.core.text import Message, msg, percent
 from annstudio.data.setup import Setup
 from annstudio.data.split import distinct, fingerprints, mixed, stated_parts
-from annstudio.networks.base import Network
 from annstudio.training.intervals import Intervals
 from annstudio.training.result import Result
-from annstudio.training.run import STOPPED, Outcome, Run
+from annstudio.training.run import Outcome
 
 USUAL_LEVEL = 0.9
 NO_TRAINING_ROWS = msg(
@@ -38,6 +37,7 @@ def with_intervals(result: Result, level: float = USUAL_LEVEL) -> Result:
     require(against_intervals(model_of(result)))
     if not isinstance(result, Result):
         raise DataError(NO_TRAINING_ROWS)
+    require(against_refits(result))
     require_level(level)
     level, rows = float(level), result.dataset.problem.rows
     if _rank(rows, level) > rows:
@@ -68,6 +68,22 @@ def with_intervals(result: Result, level: float = USUAL_LEVEL) -> Result:
     return replace(
         result, intervals=Intervals(level, half_widths, len(errors), coverage, len(test.rows) if test else 0)
     )
+
+
+def against_refits(result: Result) -> Message | None:
+    """A refit repeats every run. Starting it from trained weights would show it the rows that it is judged on."""
+    lineage = result.model.lineage
+    if not lineage.known:
+        return msg(
+            "Intervals repeat all of a network's training, and this one went on from a network file, "
+            "which does not say how it was trained. Train it from the start."
+        )
+    if len({lesson.rows for lesson in lineage.lessons}) > 1:
+        return msg(
+            "Intervals repeat all of a network's training, and this one began on other training rows. "
+            "Train it from the start on these rows."
+        )
+    return None
 
 
 def require_level(level: object) -> None:
@@ -102,13 +118,13 @@ def _rank(count: int, level: float) -> int:
 def _out_of_fold(result: Result) -> Array:
     """Absolute errors in the user's units, rows x numeric targets. Validation rows only say when a refit stops."""
     setup, problem, train = Setup().changed(result.split), result.dataset.problem, result.dataset.parts["train"]
-    folds, network, targets = _folds(result, setup), _as_trained(result), numeric_targets(result)
+    folds, targets = _folds(result, setup), numeric_targets(result)
     errors = []
     for number, fold in enumerate(folds):
         checkpoint(msg("Refitting on fold {n} of {all}…", n=number + 1, all=len(folds)), number / len(folds))
         others = np.delete(np.arange(problem.rows), fold)
         try:
-            refit = Run(network, replace(problem, train=train.take(others)), setup.seed).train()
+            refit = result.model.lineage.repeat(replace(problem, train=train.take(others)), setup.seed)
         except AnnError as error:
             raise DataError(
                 msg("The network cannot be refitted on part of its rows: {error}", error=error.message)
@@ -116,14 +132,6 @@ def _out_of_fold(result: Result) -> Array:
         outputs = refit.network.respond(refit.weights, problem.heads, train.x[fold])
         errors.append(np.column_stack([abs(one.decode(outputs) - train.actual[one.position][fold]) for one in targets]))
     return np.vstack(errors)
-
-
-def _as_trained(result: Result) -> Network:
-    """Refits that went on longer than a run which the user stopped would make it seem surer than it is."""
-    network = result.outcome.network
-    if result.stop_reason == STOPPED.code and "epochs" in network.as_text():
-        return network.changed({"epochs": max(result.epochs, 1)})
-    return network
 
 
 def _folds(result: Result, setup: Setup) -> list[Indices]:

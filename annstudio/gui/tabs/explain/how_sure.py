@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
-from annstudio.analysis.explain.conformal import NO_TRAINING_ROWS, USUAL_LEVEL, in_words
+from annstudio.analysis.explain.conformal import NO_TRAINING_ROWS, USUAL_LEVEL, against_refits, in_words
 from annstudio.analysis.explain.conformal_pictures import interval_pages
 from annstudio.analysis.explain.scope import against_intervals
 from annstudio.core.language import spaced
@@ -52,7 +52,10 @@ class HowSurePage(ExplainPage):
         self.setLayout(column(splitter(Qt.Orientation.Horizontal, (side, 3), (self.board, 7))))
 
     def objection(self, model: Model) -> Message | None:
-        return against_intervals(model) or (None if model.intervals or self._has_rows() else NO_TRAINING_ROWS)
+        if (objection := against_intervals(model)) or model.intervals:
+            return objection
+        result = self._session.shown and self._session.shown.result
+        return against_refits(result) if result else NO_TRAINING_ROWS
 
     def draw(self, record: Record, model: Model) -> None:
         intervals, result, error = model.intervals, record.result, record.options.get(INTERVALS_ERROR)
@@ -86,9 +89,6 @@ class HowSurePage(ExplainPage):
             )
         else:
             self._fill(self.board, record, list, msg("A network file keeps its intervals, but no rows to draw."))
-
-    def _has_rows(self) -> bool:
-        return bool(self._session.shown and self._session.shown.result)
 
     def _list_levels(self, chosen: float) -> None:
         self.level.clear()
