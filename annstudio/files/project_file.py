@@ -241,5 +241,8 @@ def _result_from(
         kept,
         float(content["seconds"]),
     )
+    assert entry.table is not None
     cautions, before = messages_from(content["cautions"]), _lineage_from(content.get("before"))
-    return Result(entry.network, dataset, outcome, cautions, model.split, model, model.intervals, before)
+    return Result(
+        entry.network, dataset, outcome, cautions, model.split, model, model.intervals, before, source=entry.table
+    )

@@ -80,7 +80,7 @@ class Experiment:
     def result(self, outcome: Outcome) -> Result:
         typed = Lineage(copied(self._weights)) if self._weights else FRESH
         before = self._previous.lineage if self._previous else typed
-        return Result(self.network, self.dataset, outcome, self.cautions, self._split, before=before)
+        return Result(self.network, self.dataset, outcome, self.cautions, self._split, before=before, source=self.table)
 
     def _prepare(self, shared: SharedDatasets) -> Dataset:
         handler, setup, model = handler_of(self.network), self.setup, self._previous

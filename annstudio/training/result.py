@@ -1,7 +1,7 @@
 """A finished run: the model, how training went, and how good it is."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,8 @@ class Result:
     intervals: Intervals | None = None
     before: Lineage = FRESH
     """Where the weights that this run began with came from."""
+    source: Table = field(kw_only=True)
+    """The table as it was given. A series is trained on a copy in even steps."""
 
     @property
     def continued(self) -> bool:

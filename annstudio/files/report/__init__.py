@@ -36,4 +36,4 @@ def subject_given(given: Result | Found | Model) -> Subject:
     result, standings = (given.best, given.standings) if isinstance(given, Found) else (given, None)
     if not isinstance(result, Result):
         raise FileError(msg("A report is of a result, a search or a model. Give one of those, then the path."))
-    return Subject(result.model, result, result.dataset.parts["train"].table, standings=standings)
+    return Subject(result.model, result, result.source, standings=standings)
