@@ -13,6 +13,7 @@ from annstudio.cli.train import result_content
 from annstudio.core.table import is_number
 from annstudio.core.text import msg, number
 from annstudio.files.network_file import save
+from annstudio.files.report import Subject, require_report_name, write_report
 from annstudio.files.writing import require_writable
 
 _MOST_PRINTED = 10
@@ -25,12 +26,15 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to run the trials on")
     parser.add_argument("-o", "--output", metavar="NET.ann", help="save the best network")
     parser.add_argument("--single", action="store_true", help="take the best single network, and never a committee")
+    parser.add_argument("--report", metavar="OUT.docx", help="write a Word report")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: argparse.Namespace) -> None:
     if arguments.output:
         require_writable(arguments.output, keep=filter(None, [arguments.data, arguments.test]))
+    if arguments.report:
+        require_report_name(arguments.report)
     table = read_data(arguments)
     tell(table.messages)
     with showing_trials():
@@ -39,6 +43,8 @@ def run(arguments: argparse.Namespace) -> None:
     tell([*result.dataset.notes, *result.score_notes])
     if arguments.output:
         save(result.model, arguments.output)
+    if arguments.report:
+        write_report(Subject(result.model, result, table, standings=found.standings), arguments.report, arguments.draw)
     verdict = found.verdict if result is found.best else result.verdict
     if arguments.json:
         search = {"verdict": str(verdict), "tone": verdict.tone, "requested": result.requested.unusual()}

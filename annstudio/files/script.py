@@ -15,6 +15,7 @@ from annstudio.core.settings import Option, Settings
 from annstudio.core.table import Table, is_date, is_text
 from annstudio.core.text import Message, msg, tr
 from annstudio.data.reading import ReadOptions, read
+from annstudio.files.origins import further_from
 from annstudio.files.project_file import Entry, Project, save_project
 from annstudio.files.writing import PathName, replacing
 from annstudio.networks import network
@@ -28,7 +29,6 @@ Origins = Mapping[Table, tuple[Path, ReadOptions]]
 
 MOST_EMBEDDED_CELLS = 20_000
 _WIDTH = 100
-_FURTHER = msg("further from run {n}")
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,6 @@ class Script:
         with replacing(path) as file:
             file.write(self.text(store).encode())
         return store
-
-
-def further_from(origin: Message | None) -> int | None:
-    """The number of the run whose weights a run of this origin went on from."""
-    return int(origin.arguments["n"]) if origin and origin.id == _FURTHER.id else None
 
 
 def step_of(entry: Entry, runs: Sequence[Entry], starts: Mapping[Entry, Start] | None = None) -> Step:

@@ -9,8 +9,10 @@ import pytest
 
 import annstudio as ann
 from annstudio.cli import run
+from annstudio.core.resources import resource
 from annstudio.examples import examples
 from annstudio.examples.tables import IRIS, PENGUINS
+from annstudio.files.report import subject_given, write_report
 from annstudio.training.experiment import Experiment
 
 FIRST_OF_EACH_KIND = {one.network.key: one for own in reversed(examples().values()) for one in reversed(own.runs)}
@@ -43,7 +45,8 @@ def test_every_kind_has_its_own_method_and_numbered_figures(key, written):
     brief = {name: 3 for name in ("epochs", "restarts") if name in own.network.as_text()}
     result = Experiment(own.network.changed(brief), own.table(), own.setup).train()
     report = written(result)
-    assert report.styled("Heading 1")[:4] == ["Verdict", "Data", "Method", "Results"]
+    parts = ["Verdict", *["Forecast"] * result.model.forecasts, "Data", "Method", "Results"]
+    assert report.styled("Heading 1")[: len(parts)] == parts
     assert str(result.verdict) in report.text
     prose = " ".join(report.styled("Body Text"))
     assert "of the kind" not in prose and "{" not in prose and "automatic" not in prose
@@ -96,14 +99,62 @@ def test_the_method_follows_the_choices(choices, words, written):
 
 def test_a_forecaster_gives_its_forecast(written):
     result = ann.train(ann.network("narx", core="linear", delays=2, horizon=3), {"y": np.sin(np.arange(80.0))})
-    forecast = written(result, figures=False).tables[-1]
+    forecast = written(result, figures=False).tables[0]
     np.testing.assert_allclose([float(row[1]) for row in forecast[1:]], np.sin([80, 81, 82]), atol=1e-2)
+
+
+def test_a_forecast_lists_a_week_of_hours_with_its_inputs_and_warns_once(written):
+    hours = np.arange(400)
+    heat = np.random.default_rng(0).normal(size=600)
+    table = {"t": np.datetime64("2020-01-01T00") + hours, "heat": heat[:400], "spare": hours % 7, "y": 2 * heat[:400]}
+    network = ann.network("narx", core="bp", hidden=2, delays=1, horizon=3, epochs=3, restarts=2)
+    result = ann.train(network, table, targets=["y"], inputs=["heat"])
+    report = written(result, figures=False, steps=200, future={"heat": heat[400:]})
+    headers, *rows = report.tables[0]
+    assert headers == ["t", "y", "y low", "y high", "heat (assumed)"]
+    np.testing.assert_allclose([float(row[4]) for row in rows], heat[400:568], rtol=1e-4)
+    assert report.text.count("beyond the 3 steps") == 1 and "At 197 steps" in report.text
+    for words in ("The first 168 of 200 steps", "400 rows and 4 columns", "2 starts were made and averaged"):
+        assert words in report.text
+    assert "There is no forecast" in written(result, figures=False).text
+
+
+def test_the_method_tells_what_the_run_began_from(written, tmp_path):
+    first = ann.train(QUICK, IRIS())
+    ann.save(first.model, tmp_path / "net.ann")
+    for start, words in (
+        (first.model, "already been trained once (Levenberg-Marquardt)"),
+        (ann.load(tmp_path / "net.ann"), "came from a saved network"),
+        (first.model.weights, "first weights were given"),
+    ):
+        result = ann.train(QUICK.changed({"trainer": "gd"}), IRIS(), start=start)
+        assert words in written(result, figures=False).text and words not in written(first, figures=False).text
+
+
+def test_every_target_is_ranked_and_every_plane_printed(tmp_path):
+    def captions(result):
+        write_report(subject_given(result), tmp_path / "r.docx", lambda *_: png)
+        return [own.split("  ")[1].split(". ")[0] for own in Written(tmp_path / "r.docx").styled("Caption")]
+
+    png = next(resource("").rglob("*.png")).read_bytes()
+    table = dict(zip("abcdefghi", np.random.default_rng(0).normal(size=(9, 60)), strict=True))
+    ranked = captions(ann.train("linear", table, targets=["h", "i"]))
+    assert {"Which inputs matter for h", "Which inputs matter for i"} <= set(ranked)
+    assert set(table) <= set(captions(ann.train(ann.network("som", epochs=2), table)))
+
+
+def test_a_search_from_the_command_line_writes_its_report(tmp_path, qapp):
+    iris = str(resource("examples", "iris.csv"))
+    assert run(["search", iris, "--report", str(tmp_path / "r.pdf")]) == 2
+    assert run(["search", iris, "--seconds", "1", "--report", str(tmp_path / "r.docx")]) == 0
+    assert "The search" in Written(tmp_path / "r.docx").styled("Heading 2")
 
 
 def test_only_a_short_formula_is_printed(written):
     result = ann.train("linear", {"a": [0, 1, 2], "y": [1, 3, 5]})
     assert written(result, figures=False).styled("Formula") == ann.formula(result.model).splitlines()
-    assert "too long to print" in written(ann.train("pnn", IRIS()), figures=False).text
+    report = written(ann.train("pnn", IRIS()), figures=False)
+    assert "too long to print" in report.text and "Formula" not in report.styled("Heading 1")
 
 
 def test_names_stay_text(written):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import annstudio as ann
-from annstudio.core.text import msg
 from annstudio.data.convert import as_table
 from annstudio.data.reading import ReadOptions
 from annstudio.examples import examples
+from annstudio.files.origins import further
 from annstudio.files.script import Step, script_of, step_of
 from annstudio.training.experiment import Experiment
 
@@ -96,7 +96,7 @@ def test_a_chain_with_a_second_table_a_mask_and_starting_weights():
     network, setup = ann.network("linear", trainer="lms", epochs=2), ann.Setup(test_rows=table_of(9, 1))
     runs = [trained(network, table, setup, first_weights)]
     for setup in (ann.Setup(test_rows=np.arange(60) < 9, seed=3), ann.Setup()):
-        origin = msg("further from run {n}", n=len(runs))
+        origin = further(len(runs))
         runs.append(trained(network, table, setup, runs[-1].model, len(runs) + 1, origin))
     text = script_of(step_of(runs[2], runs, {runs[0]: first_weights})).text()
     assert text.count("ann.train") == 3 and text.count("ann.Table") == 2
@@ -108,7 +108,7 @@ def test_a_chain_with_a_second_table_a_mask_and_starting_weights():
 def test_a_long_table_and_an_opened_network_go_beside_the_script(tmp_path):
     table = table_of(8000)
     opened = ann.Entry(1, QUICK, model=ann.train(QUICK, table).model)
-    entry = trained(QUICK, table, None, opened.model, 2, msg("further from run {n}", n=1))
+    entry = trained(QUICK, table, None, opened.model, 2, further(1))
     (taken := tmp_path / "run data.annproj").write_text("mine")
     store = script_of(step_of(entry, [opened, entry])).save(tmp_path / "run.py")
     assert store.name == "run data 2.annproj" and taken.read_text() == "mine"

@@ -84,6 +84,16 @@ def test_each_format_is_saved_and_the_formula_copied(trained):
     assert QApplication.clipboard().text() == ann.formula(trained.session.model)
 
 
+def test_the_name_offered_for_matlab_is_one_that_it_can_call(user, monkeypatch):
+    user.session.files.adopt(ann.Table({"a": np.arange(9.0) % 4, "y": np.arange(9.0)}, name="2 能耗.csv"))
+    user.pick("linear")
+    user.train()
+    offered = []
+    monkeypatch.setattr("annstudio.gui.file_dialogs.ask_save", lambda _, name, kind: offered.append(name))
+    export(user, "export .m")
+    assert offered == ["network_2_linear"]
+
+
 def test_a_format_says_why_it_cannot_hold_a_network(user):
     assert not user.enabled("report", "export .xlsx", "copy script")
     export(user, "example hopfield-digits")

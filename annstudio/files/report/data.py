@@ -38,7 +38,7 @@ def write_data(paper: Paper, subject: Subject) -> None:
     rows: list[list[Text]] = [[code.name, role, _range(code)] for role, side in sides for code in side.codes]
     few = rows[: _most_listed(model.network.task)]
     headers = [msg("Column"), msg("Role"), msg("In the training rows")]
-    paper.table(headers, few, msg("The columns"), _more(len(rows) - len(few)))
+    paper.table(headers, few, msg("The columns"), not_listed(len(rows) - len(few)))
 
 
 def _write_table(paper: Paper, result: Result, table: Table) -> None:
@@ -62,7 +62,7 @@ def _write_table(paper: Paper, result: Result, table: Table) -> None:
         summary = summarise(table, name)
         rows.append([name, roles.get(name, msg("Not used")), TYPE_NAMES[summary.type], summary.contents])
     headers = [msg("Column"), msg("Role"), msg("Type"), msg("Range or values")]
-    paper.table(headers, rows, msg("The columns"), _more(len(table) - len(rows)))
+    paper.table(headers, rows, msg("The columns"), not_listed(len(table) - len(rows)))
     if len(data.parts) > 1:
         total = sum(len(part.rows) for part in data.parts.values())
         shares: list[list[Text]] = [
@@ -101,7 +101,7 @@ def _most_listed(task: Task) -> int:
     return _MOST_PATTERN_CELLS if task is Task.MEMORY else _MOST_COLUMNS
 
 
-def _more(hidden: int) -> Text:
+def not_listed(hidden: int) -> Text:
     return counted(hidden, "{n} more column is not listed.", "{n} more columns are not listed.") if hidden else ""
 
 

@@ -9,6 +9,7 @@ from annstudio.core.text import Text, msg
 from annstudio.files.exports import formula
 from annstudio.files.report.data import write_data
 from annstudio.files.report.exhibits import Exhibits
+from annstudio.files.report.forecast import write_forecast
 from annstudio.files.report.method import write_method
 from annstudio.files.report.paper import Paper
 from annstudio.files.report.results import write_results
@@ -29,10 +30,17 @@ def document(subject: Subject, draw: Draw | None) -> bytes:
         paper.paragraph(*subject.result.verdict.sentences)
     if draw is None:
         paper.paragraph(msg("This report was written without figures. The window's Export menu writes it with them."))
+    exhibits, equations = Exhibits(paper, draw), _formula(subject.model)
+    if subject.model.forecasts:
+        write_forecast(paper, exhibits, subject)
     write_data(paper, subject)
     write_method(paper, subject)
-    write_results(paper, Exhibits(paper, draw), subject)
-    _write_formula(paper, subject.model)
+    if len(equations) > _LONGEST_FORMULA:
+        paper.paragraph(msg("The formula is too long to print here. The Export menu saves it in full."))
+    write_results(paper, exhibits, subject)
+    if 0 < len(equations) <= _LONGEST_FORMULA:
+        paper.heading(msg("Formula"))
+        paper.code(equations)
     return paper.content()
 
 
@@ -41,13 +49,8 @@ def _title(subject: Subject) -> Text:
     return msg("{network} on {table}", network=kind, table=name) if name else kind
 
 
-def _write_formula(paper: Paper, model: Model) -> None:
+def _formula(model: Model) -> str:
     try:
-        text = formula(model)
+        return formula(model)
     except AnnError:
-        return
-    paper.heading(msg("Formula"))
-    if len(text) <= _LONGEST_FORMULA:
-        paper.code(text)
-    else:
-        paper.paragraph(msg("The formula is too long to print here. The Export menu saves it in full."))
+        return ""

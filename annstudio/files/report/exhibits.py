@@ -1,10 +1,11 @@
 """The window's pictures as a report's figures and tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from rich.cells import cell_len
 
 from annstudio.core.errors import AnnError
 from annstudio.core.figures import Choice, Control, Diagram, Figure, Page, Picture, Plot, Sheet
@@ -14,7 +15,10 @@ from annstudio.core.text import Message, Text, msg, number
 from annstudio.files.report.paper import Paper
 from annstudio.files.report.subject import Draw
 
+MOST_TARGETS = 6
 _WIDTH = 600
+_WIDEST = 850
+"""A figure is scaled to the page, so a wider one has smaller words."""
 _MOST_ROWS = 60
 _MOST_COLUMNS = 13
 _FOR_THE_POINTER = ("click", "drag", "paint")
@@ -32,33 +36,34 @@ class Exhibits:
         """A heading that is written only if something follows it."""
         self._heading = title
 
-    def add_page(self, page: Page, without: Iterable[str] = ()) -> None:
+    def add_page(self, page: Page) -> None:
         for picture in page.pictures:
-            if not (isinstance(picture.title, Message) and picture.title.id in without):
-                self.add(picture, page.controls)
+            self.add(picture, page.controls)
 
     def add(self, picture: Picture, controls: Sequence[Control] = ()) -> None:
         checkpoint()
-        if picture.title == msg("Scores"):
-            # That table has all the parts, whichever one its page shows.
-            controls = [one for one in controls if one.name != "part"]
-        if (key := str(_titled(picture.title, controls))) in self._shown:
+        if not picture.printed:
             return
-        self._shown.add(key)
         try:
             figure = picture.draw()
         except AnnError:
             return
+        if isinstance(figure, Diagram):
+            # It is of the whole network, whichever target is chosen.
+            controls = ()
         title = _titled(picture.title, [*controls, *(figure.controls if isinstance(figure, Sheet) else ())])
+        if str(title) in self._shown:
+            return
+        self._shown.add(str(title))
         if isinstance(figure, Sheet) and _fits(figure):
             self._begin()
-            self._paper.table(*_spelt(figure), title, _note(figure))
+            self._paper.table(*spelt(figure), title, _note(figure))
         elif isinstance(figure, Sheet) and len(figure.columns) and len(figure.columns[0]):
             self._begin()
             self._paper.paragraph(msg("“{title}” is too large to print. The Results tab saves it as CSV.", title=title))
         elif isinstance(figure, Plot | Diagram) and self._draw:
             self._begin()
-            png = self._draw(replace(figure, caption=""), _WIDTH, _height(figure))
+            png = self._draw(replace(figure, caption=""), _width(figure), _height(figure))
             self._paper.figure(png, title, _note(figure))
 
     def _begin(self) -> None:
@@ -87,6 +92,13 @@ def _own_words(text: object) -> str:
     return " ".join([text.id, *map(_own_words, text.arguments.values())]) if isinstance(text, Message) else ""
 
 
+def _width(figure: Plot | Diagram) -> int:
+    """Long names get more room."""
+    names = figure.y.names if isinstance(figure, Plot) else [name for units in figure.columns for name in units.names]
+    longest = max((cell_len(str(name)) for name in names), default=0)
+    return int(np.clip(longest * (14 if isinstance(figure, Plot) else 20), _WIDTH, _WIDEST))
+
+
 def _height(figure: Plot | Diagram) -> int:
     if isinstance(figure, Diagram):
         return int(np.clip(40 + 22 * max((units.count for units in figure.columns), default=0), 140, 300))
@@ -97,7 +109,7 @@ def _fits(sheet: Sheet) -> bool:
     return 0 < len(sheet.columns) <= _MOST_COLUMNS and 0 < len(sheet.columns[0]) <= _MOST_ROWS
 
 
-def _spelt(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:
+def spelt(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:
     digits = min(sheet.digits, 5)
     columns: list[Sequence[Text]] = [[_cell(cell, digits) for cell in column] for column in sheet.columns]
     headers = ["", *sheet.headers] if sheet.row_names else list(sheet.headers)

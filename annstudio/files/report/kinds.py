@@ -130,6 +130,18 @@ def kind_sentences(trained: Trained) -> Iterator[Text]:
         yield counted(len(vars(network)["members"].split(";")), "It has {n} member.", "It has {n} members.")
 
 
+def starting_sentences(network: Any) -> Iterator[Message]:
+    """Of a run that made its own first weights."""
+    if network.key == "bp" and network.initialise == "ga":
+        yield msg("A genetic algorithm chose the starting weights (GA-BP).")
+    elif network.key == "bp" and network.initialise == "pso":
+        yield msg("Particle swarm optimisation chose the starting weights (PSO-BP).")
+
+
+def averages_starts(network: Any) -> bool:
+    return bool(network.core == "bp" if network.key == "narx" else getattr(network, "keep", None) == "average")
+
+
 def value_in_words(choices: Any, value: Any) -> Text:
     if isinstance(value, Option):
         return value.title
@@ -152,10 +164,6 @@ def _narx_sentences(network: Any) -> Iterator[Message]:
 def _bp_sentences(network: Any) -> Iterator[Message]:
     if network.reduce.key != "no":
         yield msg("The inputs were first reduced by {method}.", method=network.reduce.title)
-    if network.initialise == "ga":
-        yield msg("A genetic algorithm chose the starting weights (GA-BP).")
-    elif network.initialise == "pso":
-        yield msg("Particle swarm optimisation chose the starting weights (PSO-BP).")
     if network.resize.key == "grow":
         yield msg("Hidden units were added while the validation error fell.")
     elif network.resize.key == "prune":

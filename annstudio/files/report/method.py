@@ -11,10 +11,10 @@ from annstudio.data.coding import CategoryCode, NumberCode
 from annstudio.data.partition import part_masks
 from annstudio.data.plan import Plan
 from annstudio.data.setup import Setup
-from annstudio.files.report.kinds import kind_sentences, value_in_words
+from annstudio.files.origins import further_from
+from annstudio.files.report.kinds import averages_starts, kind_sentences, starting_sentences, value_in_words
 from annstudio.files.report.paper import Paper
 from annstudio.files.report.subject import Subject
-from annstudio.files.script import further_from
 from annstudio.networks.base import Task, Trained
 from annstudio.networks.multilayer.committee import Committee
 from annstudio.training.result import Result
@@ -104,15 +104,16 @@ def _training(subject: Subject, result: Result) -> Iterator[Message]:
             "The kind of network and its settings were chosen by a search, which compared candidates by "
             "cross-validation on the training rows."
         )
-    if (earlier := further_from(subject.origin)) is not None:
-        yield msg("Training went on from the weights of an earlier run (run {n}).", n=earlier)
+    yield from _beginning(subject, result)
     if isinstance(network, Committee):
         return
     if network.key == "bp":
         yield msg("Error measure: {name}.", name=network.error_name(result.dataset.problem))
     if (starts := int(result.history["start"].max(initial=1))) > 1:
-        if getattr(network, "keep", None) == "average":
-            yield msg("{n} starts were made and combined; the best of them is described here.", n=starts)
+        if averages_starts(network):
+            yield msg(
+                "{n} starts were made and averaged, leaving out any poor ones. The best is described here.", n=starts
+            )
         else:
             yield msg("{n} starts were made, and the best was kept.", n=starts)
     if "validation" in parts and (patience := network.schedule().patience):
@@ -124,6 +125,28 @@ def _training(subject: Subject, result: Result) -> Iterator[Message]:
         yield msg("Training ended after {n} epochs, because {reason}.", n=outcome.epochs, reason=reason)
     if outcome.kept_epoch != outcome.epochs:
         yield msg("The best weights, from epoch {n}, were kept.", n=outcome.kept_epoch)
+
+
+def _beginning(subject: Subject, result: Result) -> Iterator[Message]:
+    before = result.before
+    if not before.known:
+        yield msg("The weights came from a saved network, whose training is not described here.")
+    elif before.start:
+        yield msg("The first weights were given, and not drawn at random.")
+    elif not before.lessons:
+        yield from starting_sentences(result.scored.network)
+    if before.lessons:
+        methods = [getattr(lesson.network, "trainer", lesson.network).title for lesson in before.lessons]
+        yield counted(
+            len(methods),
+            "The network had already been trained once ({methods}).",
+            "The network had already been trained {n} times ({methods}).",
+            methods=methods,
+        )
+    if (earlier := further_from(subject.origin)) is not None:
+        yield msg("Training went on from the weights of an earlier run (run {n}).", n=earlier)
+    if result.continued:
+        yield msg("The settings and epochs given here are those of the last run alone.")
 
 
 def _split(result: Result) -> Iterator[Message]:

@@ -7,15 +7,14 @@ from typing import Self
 from annstudio.analysis.standings import Standings
 from annstudio.core.figures import Diagram, Options, Plot
 from annstudio.core.table import Table
-from annstudio.core.text import Message, msg
+from annstudio.core.text import Message
+from annstudio.files.origins import from_a_search
 from annstudio.files.project_file import Entry, Study
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 
 Draw = Callable[[Plot | Diagram, int, int], bytes]
 """A figure as a PNG, laid out for this width and height in screen pixels. Only the window's package can do that."""
-
-_FROM_A_SEARCH = {msg("found best").id, msg("best single network").id}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,16 +30,17 @@ class Subject:
     standings: Standings | None = None
     """Of the search that found it."""
     options: Options = field(default_factory=dict)
-    forecast: Table | None = None
-    """By default, a forecaster's is made as far ahead as it was tested."""
+    steps: int | None = None
+    """Of the forecast. By default it goes as far ahead as was tested."""
+    future: Table | None = None
     history: Table | None = None
-    """A newer table that the forecast went on from."""
+    """A newer table that the forecast goes on from."""
 
     @classmethod
     def of(cls, entry: Entry, study: Study | None = None) -> Self:
         model = entry.result.model if entry.result else entry.model
         assert model
-        found = entry.origin and entry.origin.id in _FROM_A_SEARCH and study and study.table is entry.table
+        found = from_a_search(entry.origin) and study and study.table is entry.table
         standings = study.standings if study and found else None
         # A later search or comparison takes the place of the one that found it.
         judged = entry.result.assessment.verdict.sentences[0] if entry.result else None
@@ -52,4 +52,4 @@ class Subject:
 
     @property
     def searched(self) -> bool:
-        return bool(self.standings or (self.origin and self.origin.id in _FROM_A_SEARCH))
+        return bool(self.standings) or from_a_search(self.origin)

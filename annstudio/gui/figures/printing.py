@@ -98,6 +98,11 @@ def _laid_out(shot: Shot) -> tuple[QSize, list[Stroke]]:
         try:
             view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             view.resize(shot.width, shot.height)
+            # Paper has no tooltip to give the rest of a name.
+            if isinstance(view, PlotView):
+                view.plotItem.getAxis("left").name_pixels = shot.width * 0.55
+            else:
+                view.name_share = 0.39
             view.draw(shot.figure, True)  # type: ignore[arg-type]
             view.show()
             body = _plot_strokes(view, shot) if isinstance(view, PlotView) else [_recorded(partial(_render, view))]

@@ -32,8 +32,8 @@ class Exporting(QObject):
         if not (record := state.shown) or not record.model:
             return
         subject = replace(Subject.of(record, state.study), options=dict(record.options))
-        if state.outlook.model is record.model and state.outlook.forecast is not None:
-            subject = replace(subject, forecast=state.outlook.forecast, history=state.outlook.history)
+        if (asked := state.outlook).model is record.model:
+            subject = replace(subject, steps=asked.steps, future=asked.future, history=asked.history)
         self._save(lambda: write_report(subject, path, offscreen.draw), path, msg("Writing the report…"))
 
     def check(self, suffix: str, then: Callable[[], None]) -> None:
