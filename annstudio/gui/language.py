@@ -27,6 +27,15 @@ def apply() -> None:
         QCoreApplication.installTranslator(translator)
 
 
+def file_dialog_labels() -> str:
+    """Style rules for two labels of Qt's file dialog, which its catalogues know only without their "&"."""
+    return "".join(
+        f'QFileDialog #{name} {{ qproperty-text: "{translated}"; }}'
+        for name, text in (("lookInLabel", "Look in:"), ("fileTypeLabel", "Files of type:"))
+        if (translated := QCoreApplication.translate("QFileDialog", text)) != text
+    )
+
+
 def add_menu(parent: QMenu, chosen: Callable[[], None]) -> dict[str, QAction]:
     """Adds the Language submenu, and gives its entries by name. `chosen` is called once a choice is stored."""
 

@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
+from annstudio.core.language import ENGLISH, current
 from annstudio.core.resources import resource
 from annstudio.core.text import tr
 from annstudio.gui import theme
-from annstudio.gui.widgets import button, column, describe, panel, row
+from annstudio.gui.widgets import button, column, describe, label, panel, row
 
 _PAGE = Qt.ItemDataRole.UserRole
 
@@ -51,7 +52,9 @@ class ManualViewer(QDialog):
         back.setAutoDefault(False)
         side = panel(column(row(back, self.search), self.contents))
         side.setFixedWidth(250)
-        self.setLayout(row(side, self.browser, margin=8))
+        self.notice = label(tr("Only the quick start is in Chinese. The other pages are in English."), "muted")
+        self.setLayout(row(side, column(self.notice, self.browser), margin=8))
+        self.notice.setVisible(current() != ENGLISH)
 
         self.browser.sourceChanged.connect(self._dress_page)
         self.contents.currentItemChanged.connect(lambda item: item and self._turn_to(item.data(_PAGE)))

@@ -71,14 +71,16 @@ def on_paper() -> Iterator[None]:
         _current = shown
 
 
-def apply(choice: str) -> None:
-    """`choice` is "light", "dark" or "system"."""
+def apply(choice: str, more_rules: str = "") -> None:
+    """`choice` is "light", "dark" or "system". `more_rules` are added to the style sheet."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     wanted = DARK if choice == "dark" or (choice == "system" and system_is_dark) else LIGHT
-    if wanted is _current and app.styleSheet():
+    template = Template(resource("icons", "style.qss").read_text(encoding="utf-8"))
+    sheet = template.substitute(asdict(wanted), icons=resource("icons").as_posix()) + more_rules
+    if sheet == app.styleSheet():
         return
     _current = theme = wanted
     role = QPalette.ColorRole
@@ -95,10 +97,10 @@ def apply(choice: str) -> None:
             palette.setColor(one, QColor(colour))
     for one in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(theme.faint))
-    app.setStyle("Fusion")
+    if not app.styleSheet():
+        app.setStyle("Fusion")
     app.setPalette(palette)
-    sheet = Template(resource("icons", "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(theme), icons=resource("icons").as_posix()))
+    app.setStyleSheet(sheet)
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:

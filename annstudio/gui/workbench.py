@@ -1,8 +1,12 @@
 """The layout of the window once something is open: the sidebar, the tabs, the verdict and the runs."""
 
+from functools import cached_property
+from typing import TypeVar
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from annstudio.gui.figures.board import Board
 from annstudio.gui.intents import Session
 from annstudio.gui.replay import ReplayControl
 from annstudio.gui.runs_list import RunsList
@@ -20,6 +24,11 @@ from annstudio.gui.tabs.run_tabs import results_tab, training_tab
 from annstudio.gui.verdict_bar import VerdictBar
 from annstudio.gui.widgets import GAP, column, panel, row, splitter
 
+W = TypeVar("W", bound=QWidget)
+
+_PAGES = dict(
+    zip(Tab, ("data", "training", "results", "explain", "predict", "forecast", "compare", "hand"), strict=True)
+)
 _SIDEBAR_WIDTH = 300
 _RUNS_IN_VIEW = 3
 
@@ -33,16 +42,14 @@ class Workbench(QWidget):
         sidebar = panel(column(self.brief, panel(role="rule"), choices, margin=12, gap=10), "sidebar")
         sidebar.setFixedWidth(_SIDEBAR_WIDTH)
 
-        self.data, self.predict, self.forecast = DataTab(session), PredictTab(session), ForecastTab(session)
-        self.training, self.results = training_tab(session), results_tab(session)
-        self.explain, self.compare, self.hand = ExplainTab(session), CompareTab(session), HandTab(session)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
-        pages = (self.data, self.training, self.results, self.explain, self.predict, self.forecast, self.compare)
-        for tab, page in zip(Tab, (*pages, self.hand), strict=True):
-            padded = column(page)
-            padded.setContentsMargins(0, GAP, 0, 0)
-            self.tabs.addTab(panel(padded), str(tab.value))
+        self._holders = {tab: column() for tab in Tab}
+        for tab, holder in self._holders.items():
+            holder.setContentsMargins(0, GAP, 0, 0)
+            self.tabs.addTab(panel(holder), str(tab.value))
+        # Not left for later, since a run waits for this board to take each frame.
+        self.training = self._placed(Tab.TRAINING, training_tab(session))
         self.replay = ReplayControl(session)
         self.tabs.setCornerWidget(panel(row(self.replay)))
         self.verdict, self.runs = VerdictBar(session), RunsList(session)
@@ -62,7 +69,43 @@ class Workbench(QWidget):
         session.tab_changed.connect(self._follow_tab)
         session.runs_changed.connect(self._follow_runs)
 
+    # Each of the other tabs is built when it is first shown or asked for.
+
+    @cached_property
+    def data(self) -> DataTab:
+        return self._placed(Tab.DATA, DataTab(self._session))
+
+    @cached_property
+    def results(self) -> Board:
+        return self._placed(Tab.RESULTS, results_tab(self._session))
+
+    @cached_property
+    def explain(self) -> ExplainTab:
+        return self._placed(Tab.EXPLAIN, ExplainTab(self._session))
+
+    @cached_property
+    def predict(self) -> PredictTab:
+        return self._placed(Tab.PREDICT, PredictTab(self._session))
+
+    @cached_property
+    def forecast(self) -> ForecastTab:
+        return self._placed(Tab.FORECAST, ForecastTab(self._session))
+
+    @cached_property
+    def compare(self) -> CompareTab:
+        return self._placed(Tab.COMPARE, CompareTab(self._session))
+
+    @cached_property
+    def hand(self) -> HandTab:
+        return self._placed(Tab.BY_HAND, HandTab(self._session))
+
+    def _placed(self, tab: Tab, page: W) -> W:
+        self._holders[tab].addWidget(page)
+        page.show()
+        return page
+
     def _follow_tab(self) -> None:
+        getattr(self, _PAGES[self._session.tab])
         self.tabs.setCurrentIndex(list(Tab).index(self._session.tab))
 
     def _follow_runs(self) -> None:

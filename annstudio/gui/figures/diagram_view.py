@@ -124,7 +124,10 @@ class DiagramView(QWidget):
     def _layout(self) -> _Layout:
         columns, light, line = self._diagram.columns, self._diagram.light, self.fontMetrics().height()
         height = self.height() - line - 6
-        most = int(np.clip(height // (line - 2), 3, _MOST_UNITS))
+        # Chinese letters come from another font, whose size the widget's own does not tell.
+        names = "".join(str(name) for units in (columns[0], columns[-1]) for name in units.names[:_MOST_UNITS])
+        pitch = max(line - 2, self.fontMetrics().tightBoundingRect("".join(set(names))).height() + 3)
+        most = int(np.clip(height // pitch, 3, _MOST_UNITS))
         left, right = (self._name_room(units, most) for units in (columns[0], columns[-1]))
         xs = np.linspace(left + 8, self.width() - right - 8, len(columns))
         kept = dict([self._kept] if self._kept else [(light.column, light.units[0])] if light and light.units else [])
@@ -183,7 +186,7 @@ class DiagramView(QWidget):
             painter.setPen(QPen(QColor(theme.current().ink), 2))
             painter.drawEllipse(self.centre_of(self.pointed), radius + 2, radius + 2)
         elif self.hasFocus():
-            painter.setPen(QColor(theme.current().selected))
+            painter.setPen(QColor(theme.current().accent))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 3, 3)
 
     def _name_room(self, units: Units, most: int) -> float:
@@ -238,7 +241,8 @@ class DiagramView(QWidget):
             # What tells one level of a category from the next comes last.
             cut = Qt.TextElideMode.ElideLeft if "=" in name else Qt.TextElideMode.ElideRight
             text = self.fontMetrics().elidedText(name, cut, int(box.width()) + 1)
-            painter.drawText(box.translated(0, y - box.height() / 2), side | Qt.AlignmentFlag.AlignVCenter, text)
+            flags = side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+            painter.drawText(box.translated(0, y - box.height() / 2), flags, text)
 
 
 def _alike(new: Diagram, old: Diagram) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QMenu
 
 from annstudio.analysis.comparison import Comparison
@@ -64,12 +64,14 @@ class ComparisonForm(QFrame):
         self.error.hide()
 
         session.checked.connect(self._ask_for_offers)
-        session.tab_changed.connect(self._ask_for_offers)
         session.study_changed.connect(self._follow_study)
         session.runs_changed.connect(self._enable)
         self._asked: object = None
         self._followed: Comparison | None = None
         self._follow_study()
+        self._enable()
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._ask_for_offers()
 
     def compare(self) -> None:
