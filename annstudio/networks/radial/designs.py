@@ -22,6 +22,7 @@ from annstudio.networks.radial.repeats import FEWEST_TO_LEAVE_OUT, alike, separa
 from annstudio.networks.radial.spread import gap_and_width, neighbour_distances, search
 from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.distances import k_means, lloyd_passes, spread_out_rows
+from annstudio.numerics.pivoted_qr import basic_solution
 
 PLACING_ROWS = 6000
 """Centres are placed on at most this many rows. The output layer is then solved on all of them."""
@@ -78,7 +79,7 @@ def smoothing(
 
 def squared_error(samples: Samples, weights: Weights) -> float:
     centres, total = weights["centres"], 0.0
-    for rows in row_blocks(len(samples.x), 1, 2048):
+    for rows in row_blocks(len(samples.x), max(len(centres), 512), 2**20):
         outputs = bells(samples.x[rows], centres, weights["spreads"]) @ weights["W"].T + weights["b"]
         total += float(np.square(outputs - samples.t[rows]).sum())
     return total / samples.t.size
@@ -122,7 +123,7 @@ class Exact(Design):
         job = msg("An exact design on {n} rows", n=problem.rows)
         require_memory(4 * problem.rows**2, job, msg("Use the design grow or kmeans."))
         if problem.rows > _SLOW_EXACT_ROWS:
-            return [msg("On so many rows the exact design is one long step that Stop cannot cut short. Try grow.")]
+            return [msg("On so many rows the exact design may take minutes. Try grow.")]
         return []
 
     def settle(
@@ -138,10 +139,12 @@ class Exact(Design):
     def learn(self, weights: Weights, problem: Problem, spread: float, rng: np.random.Generator) -> Steps:
         x, t = problem.train.x, problem.train.t
         yield Step(float(t.var(axis=0).mean()))
-        answers = bells(x, x, spread)
-        if self.ridge:
-            answers.flat[:: len(x) + 1] += self.ridge
-        solution = output_layer.basic_solution(np.column_stack([answers, np.full(len(x), not self.ridge)]), t)
+        columns = np.empty((len(x) + 1 + problem.outputs, len(x)))
+        for units in row_blocks(len(x), len(x), 2**20):
+            columns[units] = bells(x[units], x, spread)
+        np.einsum("ii->i", columns[: len(x)])[:] += self.ridge or 0
+        columns[len(x)], columns[len(x) + 1 :] = not self.ridge, t.T
+        solution = basic_solution(columns, len(x) + 1)
         weights.update(unweighted(problem, x.copy(), spread), W=solution[:-1].T.copy(), b=solution[-1])
         yield Step(squared_error(problem.train, weights))
         return Stop("solved", msg("the weights were solved for directly"))
