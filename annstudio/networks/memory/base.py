@@ -5,6 +5,7 @@ Recall never looks at them.
 """
 
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -18,6 +19,8 @@ from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Family, Network, Schedule, Task
+from annstudio.networks.equal_rows import equal_rows
+from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.heads import Heads
 
 MOST_PATTERNS = 500
@@ -104,6 +107,9 @@ class Memory(Network):
             except StopIteration as end:
                 return Trace(np.array(states), end.value)
 
+    def last_state(self, weights: Weights, probe: Array) -> Array:
+        return last_of(self.settle(weights, probe))
+
     def answer_in(self, weights: Weights, states: Array) -> Array:
         """The cells of a state, or of several, that are the answer."""
         first = weights["cues"].shape[1] if self.pairs else 0
@@ -111,12 +117,15 @@ class Memory(Network):
 
     def recall(self, weights: Weights, probes: Array) -> Array:
         # One at a time: the rounding of a batched product could tip a probe that lies between two patterns.
-        distinct, places = np.unique(probes, axis=0, return_inverse=True)
-        answers = np.empty((len(distinct), weights["answers"].shape[1]))
-        for row, probe in enumerate(distinct):
+        firsts, sets = equal_rows(probes)
+        found = np.empty((len(firsts), weights["answers"].shape[1]))
+        for at, row in enumerate(firsts.tolist()):
             checkpoint()
-            answers[row] = self.answer_in(weights, self.trace(weights, probe).states[-1])
-        return answers[places.ravel()]
+            found[at] = self.answer_in(weights, self.last_state(weights, probes[row].clip(-1, 1)))
+        answers = np.empty((len(probes), found.shape[1]), order="F")
+        for rows in row_blocks(*answers.shape):
+            answers[rows] = found[sets[rows]]
+        return answers
 
     def respond(self, weights: Weights, heads: Heads, x: Array) -> Array:
         """The recalled cells, then the name of the nearest pattern where the patterns are named."""
@@ -124,6 +133,10 @@ class Memory(Network):
         if not heads[-1].classes:
             return answers
         return np.hstack([answers, heads[-1].code(weights["names"][nearest_pattern(weights, x, answers)])])
+
+
+def last_of(settling: Settling) -> Array:
+    return deque(settling, maxlen=1)[0]
 
 
 def patterns_of(problem: Problem) -> Weights:
@@ -136,9 +149,12 @@ def patterns_of(problem: Problem) -> Weights:
 
 def nearest_pattern(weights: Weights, probes: Array, answers: Array) -> Indices:
     """The stored pattern that each answer is most like. Among pairs with equal answers, the cue decides."""
-    likeness = (answers @ weights["answers"].T).round(6)
-    cue_likeness = (probes.clip(-1, 1) @ weights["cues"].T).round(6)
-    return np.where(likeness == likeness.max(axis=1, keepdims=True), cue_likeness, -np.inf).argmax(axis=1)
+    nearest = np.empty(len(probes), np.intp)
+    for rows in row_blocks(len(probes), max(weights["cues"].shape)):
+        likeness = (answers[rows] @ weights["answers"].T).round(6)
+        cue_likeness = (probes[rows].clip(-1, 1) @ weights["cues"].T).round(6)
+        nearest[rows] = np.where(likeness == likeness.max(axis=1, keepdims=True), cue_likeness, -np.inf).argmax(axis=1)
+    return nearest
 
 
 def store_in_turn(weights: Weights, design: Callable[[Array, Array], Weights], error: Callable[[], float]) -> Steps:
@@ -186,5 +202,4 @@ def _answer_cells(heads: Heads) -> int:
 
 
 def _distinct_rows(problem: Problem) -> Indices:
-    cells = np.hstack([problem.train.x > 0, problem.train.t[:, : _answer_cells(problem.heads)] > 0])
-    return np.sort(np.unique(np.packbits(cells, axis=1), axis=0, return_index=True)[1])
+    return equal_rows(problem.train.x, problem.train.t[:, : _answer_cells(problem.heads)])[0]

@@ -16,6 +16,7 @@ from annstudio.networks.memory.base import (
     Memory,
     Settling,
     iterate,
+    last_of,
     not_held,
     quadratic_energy,
     store_in_turn,
@@ -109,17 +110,21 @@ class Hopfield(Memory):
         """`singly` gives every neuron's update its own state, however many that makes."""
         w, b = weights["W"], weights["b"]
         if self.update == "asynchronous":
-            return self._settle_in_turn(w, b, probe, singly)
+            # Graded neurons creep for many sweeps, so only whole sweeps of theirs are shown.
+            stride = len(w) if self.graded and len(w) > _FEW_NEURONS else 1 + len(w) // _STEPS_PER_SWEEP
+            return self._settle_in_turn(w, b, probe, 1 if singly else stride)
         if self.graded:
             return iterate(lambda a: (w @ a + b).clip(-1, 1), probe, _MOST_SWEEPS)
         return iterate(lambda a: threshold(w @ a + b, a), probe, _MOST_SWEEPS)
 
-    def _settle_in_turn(self, w: Array, b: Array, probe: Array, singly: bool) -> Settling:
+    def last_state(self, weights: Weights, probe: Array) -> Array:
+        if self.update != "asynchronous":
+            return super().last_state(weights, probe)
+        return last_of(self._settle_in_turn(weights["W"], weights["b"], probe, len(probe)))
+
+    def _settle_in_turn(self, w: Array, b: Array, probe: Array, stride: int) -> Settling:
         yield probe
         state, net = probe.copy(), w @ probe + b
-        # Graded neurons creep for many sweeps, so only whole sweeps of theirs are shown.
-        stride = len(state) if self.graded and len(state) > _FEW_NEURONS else 1 + len(state) // _STEPS_PER_SWEEP
-        stride = 1 if singly else stride
         for _ in range(_MOST_SWEEPS):
             # Unknown cells go first, then those that the others contradict most. No dice, so no two calls differ.
             order = np.lexsort(((net * state).round(9), state != 0))

@@ -9,6 +9,7 @@ import numpy as np
 from annstudio.core.arrays import Array, Weights
 from annstudio.core.figures import Page, Picture
 from annstudio.core.limits import require_memory
+from annstudio.core.progress import checkpoint
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
@@ -16,7 +17,7 @@ from annstudio.data.dataset import Problem
 from annstudio.networks.base import Planning, Scene, Schedule, Task, epochs_setting, goal_setting
 from annstudio.networks.radial import pictures
 from annstudio.networks.radial.objectives import LeaveOneOut
-from annstudio.networks.radial.repeats import FEWEST_TO_LEAVE_OUT, Distinct
+from annstudio.networks.radial.repeats import FEWEST_TO_LEAVE_OUT, Distinct, distinct_rows
 from annstudio.networks.radial.spread import HALF_HEIGHT, Radial, gap_and_width, search, spread_setting
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.stages import Activate, Affine, Distance, Stage
@@ -81,20 +82,22 @@ class Averaging(Radial):
         return replace(self, spread=spread, per_input=pays if self.per_input is None else self.per_input, tried=tried)
 
     def _stored_rows(self, problem: Problem) -> Distinct:
-        rows = Distinct.of(problem.train)
-        if len(rows.x) <= self.stored:
-            return rows
-        claim = rows.counts.astype(float)
+        train = problem.train
+        rows, counts, witnesses = distinct_rows(train)
+        if len(rows) <= self.stored:
+            return Distinct(train.x[rows], train.t[rows], counts, witnesses)
+        claim = counts.astype(float)
         for head in problem.heads:
+            checkpoint()
             if head.classes:
-                classes = head.winners(rows.t)
-                claim *= np.maximum(1, _RARE * problem.rows / np.bincount(classes, rows.counts)[classes])
+                classes = head.winners(train.t)[rows]
+                claim *= np.maximum(1, _RARE * problem.rows / np.bincount(classes, counts)[classes])
         # Priority sampling: a row that is kept stands for 1 / its chance of being kept, so class sizes stay right.
         tickets = np.random.default_rng(0).random(len(claim)) / claim
         cut = np.partition(tickets, self.stored)[self.stored]
         kept = tickets < cut
         chances = np.minimum(1, claim[kept] * cut)
-        return Distinct(rows.x[kept], rows.t[kept], rows.counts[kept] / chances, rows.witnesses[kept])
+        return Distinct(train.x[rows[kept]], train.t[rows[kept]], counts[kept] / chances, witnesses[kept])
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         stored = self._stored_rows(problem)

@@ -7,18 +7,16 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.data.dataset import Samples
+from annstudio.networks.equal_rows import equal_rows
 
 FEWEST_TO_LEAVE_OUT = 9
 """With fewer different rows, as in a truth table, the others say nothing about one that is left out."""
 
 
-def alike(rows: Array) -> tuple[Indices, Indices]:
+def alike(*sides: Array) -> tuple[Indices, Indices]:
     """The first of each set of equal rows, in order, and the size of each set."""
-    # Adding zero turns −0 into 0, so that equal numbers have equal bytes.
-    numbers = np.ascontiguousarray(rows + 0.0)
-    _, firsts, counts = np.unique(numbers.view(f"V{numbers[0].nbytes}"), return_index=True, return_counts=True)
-    order = np.argsort(firsts)
-    return firsts[order], counts[order]
+    firsts, sets = equal_rows(*sides)
+    return firsts, np.bincount(sets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +33,18 @@ class Distinct(Samples):
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
-        firsts, counts = alike(np.hstack([samples.x, samples.t]))
-        x, witnesses = samples.x[firsts], counts.copy()
-        if counts.max() > 1:
-            leaders, targets = alike(x)
-            witnesses[leaders[targets == 1]] = 1
-        return cls(x, samples.t[firsts], counts, witnesses)
+        firsts, counts, witnesses = distinct_rows(samples)
+        return cls(samples.x[firsts], samples.t[firsts], counts, witnesses)
+
+
+def distinct_rows(samples: Samples) -> tuple[Indices, Array, Array]:
+    """What `Distinct` holds, with the rows' places instead of copies of them."""
+    firsts, counts = alike(samples.x, samples.t)
+    witnesses = counts
+    if counts.max() > 1:
+        inputs = equal_rows(samples.x)[1][firsts]
+        witnesses = np.where(np.bincount(inputs)[inputs] == 1, 1, counts)
+    return firsts, counts, witnesses
 
 
 def separate_rows(samples: Samples, most: int) -> Samples:

@@ -1,12 +1,12 @@
 """Storing patterns, and recalling them from damaged or partial copies."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Options, Page, Picture
+from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, texts
 from annstudio.core.text import Message, counted, tr
 from annstudio.data.coding import Coding
@@ -14,7 +14,9 @@ from annstudio.data.dataset import Dataset, Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
-from annstudio.networks.memory.base import Memory
+from annstudio.networks.equal_rows import equal_rows
+from annstudio.networks.memory.base import Memory, nearest_pattern
+from annstudio.numerics.blocks import row_blocks
 from annstudio.training.assessment import Assessment
 from annstudio.training.tasks.base import Answers
 from annstudio.training.tasks.memory import pictures, scoring
@@ -49,21 +51,33 @@ class Remembering(WholeTable):
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
         store = Store.of(trained)
         cells = outputs[:, : len(store.answer.codes)]
-        reached, nearest, distance = texts([""] * len(x)), texts([""] * len(x)), np.full(len(x), np.nan)
-        doubts: dict[str, list[int]] = defaultdict(list)
-        messages: dict[str, Message] = {}
-        for row in np.flatnonzero(~np.isnan(cells).any(axis=1)).tolist():
+        nearest = nearest_pattern(store.weights, x, cells)
+        # All that is said of a row follows from these, so it is worked out once for the rows that share them.
+        oddities = np.empty((len(x), 2))
+        for rows in row_blocks(*x.shape):
+            oddities[rows] = np.column_stack([np.sum(x[rows] == 0, axis=1), np.sum(abs(x[rows]) > 1, axis=1)])
+        firsts, sets = equal_rows(cells, nearest[:, None], oddities)
+        reached, names, distance = texts([""] * len(firsts)), texts([""] * len(firsts)), np.full(len(firsts), np.nan)
+        doubts: dict[str, tuple[Message, list[int]]] = {}
+        for at, row in enumerate(firsts.tolist()):
+            checkpoint()
+            if np.isnan(cells[row]).any():
+                continue
             ending = store.ending(x[row], cells[row])
-            nearest[row], distance[row] = str(store.names[ending.nearest]), ending.distance
-            reached[row] = tr("spurious") if ending.fault else nearest[row]
-            for doubt in [*_oddities(x[row]), *filter(None, [ending.fault])]:
-                messages[text := str(doubt)] = doubt
-                doubts[text].append(row)
+            names[at], distance[at] = str(store.names[ending.nearest]), ending.distance
+            reached[at] = tr("spurious") if ending.fault else names[at]
+            for doubt in [*_oddities(*map(int, oddities[row])), *filter(None, [ending.fault])]:
+                doubts.setdefault(str(doubt), (doubt, []))[1].append(at)
+        main = []
+        for at, code in enumerate(store.answer.codes):
+            checkpoint()
+            main.append((code.name, code.decode(cells[:, at : at + 1])))
+        members = np.split(np.argsort(sets), np.cumsum(np.bincount(sets))) if doubts else []
         return Answers(
-            list(zip(store.answer.names, store.answer.decode(cells), strict=True)),
-            [("reached", reached), ("nearest", nearest), ("cells off", distance)],
+            main,
+            [("reached", reached[sets]), ("nearest", names[sets]), ("cells off", distance[sets])],
             # Sorted, so that a row's warnings come in the same order whatever rows stand before it.
-            [(np.array(doubts[text]), messages[text]) for text in sorted(doubts)],
+            [(np.concatenate([members[at] for at in own]), doubt) for _, (doubt, own) in sorted(doubts.items())],
         )
 
     def assess(self, trained: Trained, dataset: Dataset) -> Assessment:
@@ -80,10 +94,10 @@ class Remembering(WholeTable):
         return [recall_page(store, options), *pictures.other_pages(store)]
 
 
-def _oddities(probe: Array) -> Iterator[Message]:
-    if unknown := int(np.sum(probe == 0)):
+def _oddities(unknown: int, beyond: int) -> Iterator[Message]:
+    if unknown:
         yield counted(unknown, "{n} cell was unknown", "{n} cells were unknown")
-    if beyond := int(np.sum(abs(probe) > 1)):
+    if beyond:
         yield counted(
             beyond,
             "{n} cell lay outside the patterns' two values, and was taken as the nearer one",
