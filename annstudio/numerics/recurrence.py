@@ -12,35 +12,36 @@ import numpy as np
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.progress import checkpoint
 from annstudio.numerics.blocks import row_blocks
-from annstudio.numerics.compiled import CHUNK_NUMBERS, compiled
+from annstudio.numerics.compiled import CHUNK_NUMBERS, compiled, tanh
 from annstudio.numerics.objective import Objective
 
 _JACOBIAN_NUMBERS = 2**17
+_TANH_WORK = 60
+"""What a unit's tanh costs, in multiplications."""
 
 
 @compiled
-def _forward(states: Array, u: Array, first: int, end: int) -> None:
-    """states[:, k + 1] holds W p(k) + b, and becomes h(k)."""
+def _forward(states: Array, u: Array, b: Array) -> None:
+    """states[:, k + 1] holds W p(k), and becomes h(k)."""
     units = len(u)
     for sequence in range(len(states)):
-        for step in range(first, end):
+        for step in range(states.shape[1] - 1):
             before, now = states[sequence, step], states[sequence, step + 1]
             for i in range(units):
-                net = now[i]
+                net = now[i] + b[i]
                 for j in range(units):
                     net += u[i, j] * before[j]
                 now[i] = net
             for i in range(units):
-                # tanh, by way of exp, which is several times quicker.
-                now[i] = 1 - 2 / (math.exp(2 * now[i]) + 1)
+                now[i] = tanh(now[i])
 
 
 @compiled
-def _backward(deltas: Array, states: Array, u_transposed: Array, first: int, end: int) -> None:
+def _backward(deltas: Array, states: Array, u_transposed: Array) -> None:
     """deltas[:, k] holds the direct ∂E/∂h(k), and becomes δ(k) = (1 − h(k)²)·(∂E/∂h(k) + Uᵀ δ(k+1))."""
     units = len(u_transposed)
     for sequence in range(len(states)):
-        for step in range(end - 1, first - 1, -1):
+        for step in range(states.shape[1] - 2, -1, -1):
             now, after, state = deltas[sequence, step], deltas[sequence, step + 1], states[sequence, step + 1]
             for i in range(units):
                 slope = now[i]
@@ -57,7 +58,8 @@ def _carry_slopes(slopes: Array, jacobian: Array, p: Array, states: Array, u: Ar
     for step in range(len(p)):
         for i in range(units):
             own = fresh[i]
-            own[:] = 0
+            for n in range(count):
+                own[n] = 0
             for j in range(inputs):
                 own[i * inputs + j] = p[step, j]
             for j in range(units):
@@ -99,23 +101,37 @@ class Recurrent(NamedTuple):
 
     def states(self, p: Array) -> Array:
         """One step more than p: the zeros that each sequence starts from come first."""
-        sequences, steps, inputs = p.shape
-        states = np.zeros((sequences, steps + 1, len(self.b)))
-        states[:, 1:] = (np.dot(p.reshape(-1, inputs), self.W.T) + self.b).reshape(sequences, steps, len(self.b))
-        for block in row_blocks(steps, sequences * self.U.size, CHUNK_NUMBERS):
-            _forward(states, np.ascontiguousarray(self.U), block.start, block.stop)
+        states = np.zeros((len(p), p.shape[1] + 1, len(self.b)))
+        for group, first, end, own in self.tiles(p):
+            states[group, first : end + 1] = own
         return states
+
+    def tiles(self, p: Array) -> Iterator[tuple[slice, int, int, Array]]:
+        """The states in parts that fit the cache, of whole sequences or of a stretch of one: which, from, and up to."""
+        (sequences, steps, inputs), units = p.shape, len(self.b)
+        u, b = np.ascontiguousarray(self.U), np.ascontiguousarray(self.b)
+        length = max(1, CHUNK_NUMBERS // (units * (units + _TANH_WORK)))
+        count = max(1, length // max(steps, 1))
+        for at in range(0, sequences, count):
+            group, before = slice(at, min(at + count, sequences)), np.zeros((1, units))
+            for first in range(0, steps, length):
+                checkpoint()
+                end = min(first + length, steps)
+                own = np.empty((group.stop - at, end - first + 1, units))
+                net = np.dot(p[group, first:end].reshape(-1, inputs), self.W.T)
+                own[:, 0], own[:, 1:] = before, net.reshape(len(own), -1, units)
+                _forward(own, u, b)
+                before = own[:, -1]
+                yield group, first, end, own
 
     def outputs(self, states: Array) -> Array:
         return states @ self.V.T + self.c
 
-    def deltas(self, states: Array, steps: Indices, direct: Array) -> Array:
-        """Backpropagation through time, from ∂E/∂h at these steps to ∂E/∂net at every step."""
-        deltas, back = np.zeros_like(states), np.ascontiguousarray(self.U.T)
-        deltas[:, steps] = direct
-        for block in reversed(list(row_blocks(states.shape[1] - 1, len(states) * back.size, CHUNK_NUMBERS))):
-            checkpoint()
-            _backward(deltas, states, back, block.start, block.stop)
+    def deltas(self, states: Array, steps: Indices, direct: Array, after: Array | float = 0.0) -> Array:
+        """Backpropagation through time, from ∂E/∂h at these steps to ∂E/∂net at every step. `after` is the next δ."""
+        deltas = np.zeros_like(states)
+        deltas[:, steps], deltas[:, -1] = direct, after
+        _backward(deltas, states, np.ascontiguousarray(self.U.T))
         return deltas[:, :-1]
 
 
@@ -130,8 +146,15 @@ class RecurrentObjective(Objective):
         super().__init__(t.size, np.concatenate(penalties) if decay else None)
 
     def error(self, x: Array) -> float:
-        layer = Recurrent.viewing(x, *self._sizes)
-        return float(np.mean(np.square(layer.outputs(layer.states(self.p)[:, self.steps + 1]) - self.t)))
+        layer, total = Recurrent.viewing(x, *self._sizes), 0.0
+        for group, first, end, own in layer.tiles(self.p):
+            scored = self._scored(first, end)
+            misses = layer.outputs(own.take(self.steps[scored] + 1 - first, axis=1)) - self.t[group, scored]
+            total += float(np.vdot(misses, misses))
+        return total / self.t.size
+
+    def _scored(self, first: int, end: int) -> slice:
+        return slice(*self.steps.searchsorted((first, end)))
 
     def error_gradient(self, x: Array) -> tuple[float, Array]:
         return self._backpropagate(x, self.p, self.t)
@@ -188,22 +211,30 @@ class RecurrentObjective(Objective):
             for block in row_blocks(len(p), count * len(layer.V), _JACOBIAN_NUMBERS):
                 jacobian = np.zeros((block.stop - block.start, len(layer.V), count))
                 _carry_slopes(slopes, jacobian, p[block], own[block.start :], layer.U, layer.V)
-                scored = slice(*np.searchsorted(self.steps, (block.start, block.stop)))
+                scored = self._scored(block.start, block.stop)
                 yield jacobian[self.steps[scored] - block.start], own[self.steps[scored] + 1], t[scored]
 
     def _backpropagate(self, x: Array, p: Array, t: Array) -> tuple[float, Array]:
         layer, (inputs, units, outputs) = Recurrent.viewing(x, *self._sizes), self._sizes
-        states = layer.states(p)
-        h = states[:, self.steps + 1].reshape(-1, units)
-        misses = layer.outputs(h) - t.reshape(-1, outputs)
-        seeds = misses * (2 / misses.size)
-        direct = np.dot(seeds, layer.V).reshape(len(p), -1, units)
-        deltas = layer.deltas(states, self.steps, direct).reshape(-1, units).T
-        parts = (
-            deltas @ p.reshape(-1, inputs),
-            deltas @ states[:, :-1].reshape(-1, units),
-            deltas.sum(axis=1),
-            seeds.T @ h,
-            seeds.sum(axis=0),
-        )
-        return float(np.vdot(misses, misses)) / misses.size, np.concatenate([part.ravel() for part in parts])
+        gradient, total = np.zeros(len(x)), 0.0
+        after: Array | float = 0.0
+        for group, first, end, own in reversed(list(layer.tiles(p))):
+            checkpoint()
+            scored = self._scored(first, end)
+            steps = self.steps[scored] - first
+            h = own.take(steps + 1, axis=1).reshape(-1, units)
+            misses = layer.outputs(h) - t[group, scored].reshape(-1, outputs)
+            seeds = misses * (2 / t.size)
+            direct = np.dot(seeds, layer.V).reshape(len(own), len(steps), units)
+            deltas = layer.deltas(own, steps, direct, after)
+            after, deltas = deltas[:, 0] if first else 0.0, deltas.reshape(-1, units).T
+            parts = (
+                deltas @ p[group, first:end].reshape(-1, inputs),
+                deltas @ own[:, :-1].reshape(-1, units),
+                deltas @ np.ones(deltas.shape[1]),
+                seeds.T @ h,
+                seeds.sum(axis=0),
+            )
+            gradient += np.concatenate([part.ravel() for part in parts])
+            total += float(np.vdot(misses, misses))
+        return total / t.size, gradient

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from annstudio.core.arrays import Array, Indices
+from annstudio.core.progress import checkpoint
 
 _LONGEST_SOUGHT = 400
 _LONGEST_RUN = 24
@@ -13,9 +14,14 @@ _LONGEST_RUN = 24
 
 def autocorrelation(series: Array, most: int) -> Array:
     """For the lags 0 to `most`."""
+    checkpoint()
     centred = series - series.mean()
-    power = np.square(abs(np.fft.rfft(centred / (abs(centred).max() or 1), 2 * len(series))))
-    sums = np.fft.irfft(power)[: min(most, len(series) - 1) + 1]
+    most = min(most, len(series) - 1)
+    # Padded far enough for no lag to wrap round, and to a length that is quick to transform.
+    length = 1 << (len(series) + most).bit_length()
+    spectrum = np.fft.rfft(centred / (abs(centred).max() or 1), length)
+    checkpoint()
+    sums = np.fft.irfft(np.square(spectrum.real) + np.square(spectrum.imag))[: most + 1]
     return sums / (sums[0] or 1)
 
 

@@ -50,6 +50,13 @@ class SeriesProblem(Problem):
     """Shortest first."""
     horizon: int
 
+    def latest(self, steps: int) -> "SeriesProblem":
+        """For trials on a long series: from where this many steps with a value are left."""
+        if len(self.train.scored) <= steps:
+            return self
+        begin = int(self.train.scored[-steps])
+        return replace(self, train=self.train.cut(self.rows, begin, begin), validation=None)
+
 
 @dataclass(frozen=True, eq=False)
 class SeriesDataset(Dataset):

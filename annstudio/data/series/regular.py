@@ -7,6 +7,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.core.errors import DataError
+from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, cell_text, is_number, is_text
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.series.clock import Clock, times_in
@@ -31,12 +32,14 @@ def regular(table: Table, names: Sequence[str], clock: Clock | tuple[str, ...]) 
     columns = clock.columns if isinstance(clock, Clock) else clock
     times = clock.checked(times_in(table, columns)) if isinstance(clock, Clock) else times_in(table, columns)
     timed = np.flatnonzero(~np.isnan(times))
-    distinct, own = np.unique(times[timed], return_inverse=True)
+    distinct, own = _ranked(times[timed])
+    checkpoint()
     if not distinct.size:
         raise DataError(msg("No row has a time."))
     clock = clock if isinstance(clock, Clock) else Clock.of(columns, distinct)
     notes = _notes_on_order(clock, table.rows, own, distinct)
 
+    checkpoint()
     ticks = clock.ticks(distinct)
     strides = np.diff(ticks) / clock.step
     steps = np.rint(strides)
@@ -45,11 +48,12 @@ def regular(table: Table, names: Sequence[str], clock: Clock | tuple[str, ...]) 
         notes.append(msg("The times are not evenly spaced. They set the order, and each row counts as one step."))
     positions = np.append(0, np.cumsum(steps)).astype(np.intp)
     count = int(positions[-1]) + 1
-    if absent := count - len(np.unique(positions)):
+    if absent := count - 1 - int(np.count_nonzero(steps)):
         notes.append(counted(absent, "{n} step is absent from the table.", "{n} steps are absent from the table."))
     places = np.full(table.rows, -1)
     places[timed] = positions[own]
 
+    checkpoint()
     stamps = clock.times(np.interp(np.arange(count), positions, ticks))
     spread = {name: _spread(table[table.require(name)][timed], places[timed], count) for name in names}
     title = clock.name if clock.name not in spread else f"{clock.name} (time)"
@@ -58,6 +62,11 @@ def regular(table: Table, names: Sequence[str], clock: Clock | tuple[str, ...]) 
         name: {mark: places[rows][places[rows] >= 0] for mark, rows in own.items()} for name, own in marks.items()
     }
     return Regular(Table({title: stamps, **spread}, name=table.name, blanked=blanked), clock, places, notes)
+
+
+def _ranked(times: Array) -> tuple[Array, Indices]:
+    """The different times in order, and each one's place among them. Most tables need no sorting."""
+    return (times, np.arange(len(times))) if np.all(times[1:] > times[:-1]) else np.unique(times, return_inverse=True)
 
 
 def _notes_on_order(clock: Clock, rows: int, own: Indices, distinct: Array) -> list[Message]:
@@ -92,6 +101,7 @@ def _notes_on_order(clock: Clock, rows: int, own: Indices, distinct: Array) -> l
 
 
 def _spread(column: Array, places: Indices, count: int) -> Array:
+    checkpoint()
     if is_number(column):
         known = ~np.isnan(column)
         sums, counts = (np.bincount(places[known], weights, count) for weights in (column[known], None))

@@ -115,8 +115,10 @@ class SeriesNetwork(Network):
         """
         memory, outputs = self.memory(weights), np.full(t.shape, np.nan)
         for block in row_blocks(max(len(t) - memory, 0), memory * (x.shape[1] + t.shape[1]), 2**19):
-            steps = np.arange(block.start, block.stop) + memory
-            outputs[steps] = self.next_values(weights, windows(x, steps, memory, 1), windows(t, steps, memory))
+            past = slice(block.start, block.stop + memory)
+            outputs[past][memory:] = self.next_values(
+                weights, _sliding(x[past], memory + 1), _sliding(t[past][:-1], memory)
+            )
         return outputs
 
     def respond(self, weights: Weights, heads: Heads, x: Array) -> Array:
@@ -145,6 +147,11 @@ def as_series(problem: Problem) -> SeriesProblem:
     return problem
 
 
+def _sliding(series: Array, length: int) -> Array:
+    """Every window of this length, as a view: a network with a lag of a month reads few of the steps in between."""
+    return np.lib.stride_tricks.sliding_window_view(series, length, axis=0).swapaxes(1, 2)
+
+
 def windows(series: Array, origins: Indices, before: int, after: int = 0) -> Array:
     """For each origin, the `before` steps up to it and the `after` steps from it. The last step pads the end."""
-    return series[np.minimum(origins[:, None] + np.arange(-before, after), len(series) - 1)]
+    return series.take(np.minimum(origins[:, None] + np.arange(-before, after), len(series) - 1), axis=0)

@@ -274,7 +274,10 @@ class Elman(SeriesNetwork):
         if not x.shape[1]:
             return super().follow(weights, x, t)
         layer = _layer(weights)
-        return layer.outputs(layer.states(x[None])[0, 1:])
+        outputs = np.empty((len(x), len(layer.c)))
+        for _, first, end, states in layer.tiles(x[None]):
+            outputs[first:end] = layer.outputs(states[0, 1:])
+        return outputs
 
     def portrait(self, scene: Scene) -> Picture:
         def draw() -> Plot:

@@ -9,6 +9,7 @@ from annstudio.core.arrays import Array, Indices, Weights
 from annstudio.core.errors import DataError, SettingError
 from annstudio.core.figures import Axis, Bars, Curve, Layer, Page, Picture, Plot
 from annstudio.core.limits import require_memory
+from annstudio.core.progress import checkpoint
 from annstudio.core.settings import Option, setting
 from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
@@ -21,11 +22,13 @@ from annstudio.networks.series.narx_lags import as_delays, lags_meant
 from annstudio.networks.series.pictures import on_axis, series_of, time_plot
 from annstudio.networks.single_layer.linear import Direct, lms_pass
 from annstudio.networks.single_layer.row_order import in_chunks
+from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.linear_algebra import least_squares
 from annstudio.numerics.seasons import usual_lags
 
 _LINES_TRIED = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 _ROWS_TRIED = 4000
+_ROWS_FOR_RATES = 100_000
 _MOST_TAPPED = 3e7
 """The most numbers in the delay lines of all steps, where their length is automatic."""
 _DRAWN_STEPS = 300
@@ -126,8 +129,9 @@ class Filter(SeriesNetwork):
         # A high rate gets there sooner, and a low one jitters less once it is there.
         top = 0.5 / (1 if isinstance(self.trainer, Nlms) else 1 + float(np.einsum("ij,ij->i", line, line).max()))
         trials = [replace(settled, trainer=replace(self.trainer, rate=float(f"{top / 5**at:.1g}"))) for at in range(5)]
-        error = settled.measure(problem.train, problem.heads)
-        return min(trials, key=lambda trial: error(planning.fit(replace(trial, goal=0), problem)))
+        latest = as_series(problem).latest(max(_ROWS_FOR_RATES, 4 * int(settled.taps(problem.inputs)[-1])))
+        error = settled.measure(latest.train, problem.heads)
+        return min(trials, key=lambda trial: error(planning.fit(replace(trial, goal=0), latest)))
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         width = len(self.taps(problem.inputs)) * (problem.inputs or problem.outputs)
@@ -182,6 +186,7 @@ class Filter(SeriesNetwork):
             return super().follow(weights, x, t)
         outputs = np.tile(weights["b"], (len(x), 1))
         for at, delay in enumerate(self.taps(inputs)):
+            checkpoint()
             outputs[delay:] += x[: max(len(x) - delay, 0)] @ weights["W"][:, at * inputs : (at + 1) * inputs].T
         return outputs
 
@@ -237,7 +242,10 @@ class Filter(SeriesNetwork):
 def _tapped(signal: Array, taps: Indices, steps: Indices) -> Array:
     """[p(k), p(k−1), …] for each step k. The line starts filled with zeros."""
     padded = np.vstack([np.zeros((taps[-1], signal.shape[1])), signal])
-    return padded[steps[:, None] + taps[-1] - taps].reshape(len(steps), -1)
+    line = np.empty((len(steps), len(taps), signal.shape[1]))
+    for rows in row_blocks(len(steps), len(taps) * signal.shape[1]):
+        line[rows] = padded.take(steps[rows, None] + (taps[-1] - taps), axis=0)
+    return line.reshape(len(steps), -1)
 
 
 def _cleaned(trained: Trained, series: Stretch, outputs: Array) -> Array:

@@ -26,6 +26,7 @@ from annstudio.numerics.stages import forward
 _FEWEST_EPOCHS = 100
 _LONGEST_LAP = 5000
 _LONGEST_DELAY = 12
+_ROWS_FOR_RATES = 50_000
 _SLOW_INPUT = 0.05
 """An input whose steps are under this share of its deviation hardly excites a plant."""
 
@@ -133,8 +134,10 @@ class Identifier(SeriesNetwork):
             return settled
         trials = [replace(settled, rate=float(f"{share / hidden:.1g}")) for share in (2, 0.5, 0.1)]
 
+        latest = as_series(problem).latest(_ROWS_FOR_RATES)
+
         def error(trial: Self) -> float:
-            misses = trial.latest_misses(planning.fit(trial, problem), train)
+            misses = trial.latest_misses(planning.fit(trial, latest), latest.train)
             return float(np.nan_to_num(np.mean(np.square(misses)), nan=np.inf)) if misses.size else math.inf
 
         return min(trials, key=error)

@@ -19,7 +19,7 @@ from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Family, Network, Schedule, Task
 from annstudio.networks.stochastic.tours import distances_between, tour_length
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.compiled import compiled, tanh
 
 MOST_CITIES = 50
 _TIME_STEP = 0.5
@@ -33,15 +33,27 @@ _DECIDED = 0.99
 def relax(u: Array, v: Array, distances: Array, decision: float, steps: int) -> None:
     """Euler steps. `distances` already carry their weight D."""
     cities = len(u)
+    columns, journey = np.empty(cities), np.empty(cities)
     for _ in range(steps):
-        rows, columns, reach = v.sum(axis=1) - 1, v.sum(axis=0) - 1, distances @ v
+        reach = distances @ v
+        for stop in range(cities):
+            columns[stop] = -1
         for city in range(cities):
             for stop in range(cities):
-                journey = reach[city, stop - 1] + reach[city, (stop + 1) % cities]
-                slope = rows[city] + columns[stop] + journey + decision * (1 - 2 * v[city, stop])
+                columns[stop] += v[city, stop]
+        for city in range(cities):
+            row = -1.0
+            for stop in range(cities):
+                row += v[city, stop]
+            journey[0], journey[-1] = reach[city, -1] + reach[city, 1], reach[city, -2] + reach[city, 0]
+            for stop in range(cities - 2):
+                journey[stop + 1] = reach[city, stop] + reach[city, stop + 2]
+            for stop in range(cities):
+                slope = row + columns[stop] + journey[stop] + decision * (1 - 2 * v[city, stop])
                 # Bounded, or a neuron that has long been off could never come back.
                 u[city, stop] = min(max(u[city, stop] - _TIME_STEP * slope, -15.0), 15.0)
-                v[city, stop] = 1 / (1 + np.exp(-2 * u[city, stop]))
+            for stop in range(cities):
+                v[city, stop] = (1 + tanh(u[city, stop])) / 2
 
 
 def energy(v: Array, distances: Array, decision: float) -> float:
