@@ -17,6 +17,7 @@ from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, cell_text, folded, is_date, is_number, is_text, texts
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.reading import parse_date, parse_number
+from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.heads import Head
 
 UNUSABLE = np.inf
@@ -38,6 +39,8 @@ class NumberCode:
     """Dates count in days since 1970."""
     missing: tuple[float, ...] = ()
     """Values such as -200 that the user declared to mean a blank. They mean that in new tables too."""
+    whole: bool = False
+    """Whether training saw only whole numbers, or whole days."""
 
     @classmethod
     def fit(cls, name: str, column: Array, scaling: str, fill: str, reach: tuple[float, float]) -> "NumberCode":
@@ -63,7 +66,8 @@ class NumberCode:
             spread = half / ((reach[1] - reach[0]) / 2)
             centre = middle - spread * (reach[0] + reach[1]) / 2
         stand_in = {"mean": mean, "zero": 0.0}[fill] if fill in ("mean", "zero") else _median(values)
-        return cls(name, centre, spread, stand_in, low, high, is_date(column))
+        whole = low % 1 == high % 1 == 0 and bool((np.rint(values) == values).all())
+        return cls(name, centre, spread, stand_in, low, high, is_date(column), whole=whole)
 
     @property
     def units(self) -> list[str]:
@@ -249,7 +253,9 @@ class Coding:
         coded = np.empty((count, len(self.units)), order="F")
         for code, head, column in zip(self.codes, self.heads, values, strict=True):
             checkpoint()
-            code.code(column[rows], coded[:, head.units])
+            own = column[rows]
+            for block in row_blocks(count, head.width, 2**19):
+                code.code(own[block], coded[block, head.units])
         return coded
 
     def decode(self, coded: Array) -> list[Array]:

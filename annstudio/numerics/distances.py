@@ -43,8 +43,8 @@ class Centres:
             np.exp(np.minimum(net, zeros, out=net), out=net)
         return answers
 
-    def weighted_means(self, x: Array, values: Array, lift: Array | float) -> Array:
-        """For each row, the mean of `values` (centres x columns) under the weights exp(lift − ‖p − c‖²)."""
+    def weighted_means(self, x: Array, values: Array, lift: Array | float, scale: Array | float = 1.0) -> Array:
+        """For each row, the mean of `values` (centres x columns) under the weights exp(lift − ‖scale·p − c‖²)."""
         terms = -self._terms
         terms[-2] += lift - np.max(lift)
         # Powers of two are quicker than those of e.
@@ -54,7 +54,7 @@ class Centres:
         many = many and abs(values).max() < 1e15
         means, tiles = np.empty((len(x), values.shape[1] - 1)), cache(partial(_tiles, terms, values))
         for block in row_blocks(len(x), _TILE_CENTRES):
-            rows = self._extended(x[block])
+            rows = self._extended(x[block] * scale)
             deepest = 2 * (math.log2(math.e) * rows[:, -1].max() + reach)
             single = many and deepest < _DEEPEST_IN_SINGLE
             precision, least = (np.float32, -100.0) if single else (np.float64, _LEAST_POWER)

@@ -125,7 +125,7 @@ def forward(stages: Sequence[Stage], x: Array) -> Array:
         case [Distance() as near, Activate("softmax", None), Affine() as out] if not np.ndim(near.sharpness):
             # A unit for each stored row makes these three the whole cost, and together they fit the cache.
             scale = near.sharpness * near.stretch
-            return Centres(near.weights * scale).weighted_means(x * scale, out.weights.T, near.lift) + out.bias
+            return Centres(near.weights * scale).weighted_means(x, out.weights.T, near.lift, scale) + out.bias
     widest = max((len(stage.weights) for stage in stages if isinstance(stage, Affine | Distance)), default=1)
     outputs = []
     for block in row_blocks(max(len(x), 1), widest):
