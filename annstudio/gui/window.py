@@ -19,7 +19,7 @@ from annstudio.gui.keeping import Keeper
 from annstudio.gui.state import ReadRequest, Tab
 from annstudio.gui.status import ProblemBanner, StatusBar
 from annstudio.gui.welcome import Welcome
-from annstudio.gui.widgets import column, discard, finish_typing, panel
+from annstudio.gui.widgets import column, finish_typing, panel
 
 if TYPE_CHECKING:
     from annstudio.gui.workbench import Workbench
@@ -76,10 +76,9 @@ class MainWindow(QMainWindow):
     def _rebuild(self) -> None:
         self.session.mistyped.clear()
         self.removeToolBar(self.commands.toolbar)
-        self.commands.deleteLater()
         # Deleted at once, or Qt would spend most of the time giving the new colours to the old widgets.
-        for old in (self.commands.toolbar, self.commands.menus, self.takeCentralWidget()):
-            discard(old)
+        for old in (self.commands, self.commands.toolbar, self.commands.menus, self.takeCentralWidget()):
+            old.deleteLater()
             QCoreApplication.sendPostedEvents(old, QEvent.Type.DeferredDelete)
         before = current_language()
         self._build()
