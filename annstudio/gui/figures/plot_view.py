@@ -44,7 +44,10 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
             return []
         if self.about.dates:
             if self.orientation == "bottom":
-                rough = (high - low) / max(2.0, pixels / QFontMetrics(self.style["tickFont"]).horizontalAdvance(WIDEST))
+                wide = QFontMetrics(self.style["tickFont"]).horizontalAdvance(WIDEST)
+                rough = (high - low) / max(2.0, pixels / wide)
+                # A label at the very end would be cut off.
+                high -= 0.3 * rough
             self._dates = date_ticks(low, high, rough)
             return [(1, list(self._dates))]
         if self.about.log and 0.7 < high - low < 2.5:
@@ -55,6 +58,10 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
             return [(1, np.log10(_round_ticks(10**low, 10**high, (10**high - 10**low) / room)).tolist())]
         if self.about.log or self.about.whole or self.about.names:
             rough = 1 if 0 < len(self.about.names) <= _MOST_NAMES else max(rough, 1)
+        if self.about.names and self.orientation == "left":
+            # Where the names would overlap, some are left out.
+            line = QFontMetrics(self.style["tickFont"]).ascent()
+            rough = max(rough, np.ceil(line * (high - low) / max(pixels, 1)))
         return [(1, _round_ticks(low, high, rough).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
