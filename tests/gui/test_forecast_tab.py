@@ -94,7 +94,7 @@ def test_the_column_is_chosen_on_the_tab(user):
     user.qtbot.keyClick(tab.column, "c")
     user.wait()
     assert user.session.tab is Tab.FORECAST and tab.column.currentText() == "cold"
-    assert list(map(str, tab.board.cards[1].figure.headers)) == ["day", "cold", "low", "high"]
+    assert list(map(str, tab.board.cards[1].figure.headers)) == ["day", "forecast", "low", "high"]
 
 
 def test_the_steps_asked_for_are_tested(user):

@@ -51,7 +51,7 @@ def on_two_lines(text: str, metrics: QFontMetrics, room: int) -> str:
     first, rest = text[:at].rstrip(), text[at:]
     second = fitted(rest, metrics, room)
     if rest.startswith(_OPENING) and not rest.startswith(second.removesuffix("…")):
-        second = "…"
+        return first + "…" * (advance(first + "…") <= room)
     return f"{first}\n{second}"
 
 

@@ -113,8 +113,9 @@ class ForecastTab(QWidget):
         self.save.setEnabled(outlook.forecast is not None)
         show_text(self.caution, self._cautions())
         self._caution_bar.setVisible(bool(self.caution.text()))
-        trainable = idle and session.shown is not None and session.shown.table is not None
-        self.test.setVisible(bool(trainable and model and model.horizon < outlook.steps <= FARTHEST_TESTED))
+        result = session.shown and session.shown.result
+        held = len(list(result.dataset.parts.values())[-1].rows) if result else 0
+        self.test.setVisible(bool(idle and model and model.horizon < outlook.steps <= min(held, FARTHEST_TESTED)))
 
     def _draw_columns(self) -> None:
         table, model = self._session.table, self._session.outlook.model
@@ -183,7 +184,7 @@ def _values(forecast: Table, targets: int) -> Sheet:
     headers: list[Text] = [names[0]]
     columns = [times]
     for at in range(targets):
-        headers += [names[1 + at], msg("low"), msg("high")]
+        headers += [names[1 + at] if targets > 1 else msg("forecast"), msg("low"), msg("high")]
         columns += [numbers[at], *numbers[targets + 2 * at :][:2]]
     if any(warnings):
         headers.append(msg("warning"))
