@@ -172,3 +172,8 @@ def test_the_rolling_forecast_retrains_by_count_and_by_error():
 def test_mistakes_are_named(trained, ask, cause):
     with pytest.raises(ann.AnnError, match=cause):
         ask(trained.model)
+
+
+def test_no_more_steps_count_as_tested_than_were_held_out():
+    model = ann.train(ann.network("narx", horizon=50), {"y": np.sin(np.arange(100.0))}, test=0.2).model
+    assert model.horizon == 20 and "beyond the 20 steps" in model.forecast(50)["warning"][20]

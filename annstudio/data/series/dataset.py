@@ -181,7 +181,8 @@ def prepare_series(
     first = bridged(whole[roles.targets[0]][:end], known[:end])
     seasons = seasons_of(first, series.clock.calendar_seasons) if season is None else (season,) * (1 < season < end)
     held = len(list(data.parts.values())[-1].rows)
-    horizon = horizon or max(1, min(seasons[0] if seasons else 10, 168, held - held // 4))
+    # No forecast can be scored further ahead than there are steps to score it on.
+    horizon = min(horizon or max(1, min(seasons[0] if seasons else 10, 168, held - held // 4)), held)
     context = {"clock": asdict(series.clock), "seasons": list(seasons), "horizon": horizon}
     return SeriesDataset(data.roles, data.inputs, data.targets, data.parts, tuple(notes), context=context)
 
