@@ -8,6 +8,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
+from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.distances import Centres, k_means, nearest, sums_by
 
 _MOST_TRIED = 10
@@ -88,9 +89,12 @@ def _silhouette(distances: Array, clusters: Indices) -> float:
 
 def explained(x: Array, clusters: Indices) -> float:
     """The share of the variance that lies between the clusters' means."""
-    centred = x - x.mean(axis=0)
-    sums, sizes = sums_by(clusters, centred, int(clusters.max()) + 1)
-    total = float(np.einsum("ij,ij->", centred, centred))
+    mean, count, total = x.mean(axis=0), int(clusters.max()) + 1, 0.0
+    sums, sizes = np.zeros((count, x.shape[1])), np.bincount(clusters)
+    for rows in row_blocks(*x.shape, 2**20):
+        centred = x[rows] - mean
+        sums += sums_by(clusters[rows], centred, count)[0]
+        total += float(np.einsum("ij,ij->", centred, centred))
     return min(float(np.sum(np.square(sums).sum(axis=1) / np.maximum(sizes, 1))) / total, 1) if total else math.nan
 
 

@@ -23,7 +23,7 @@ from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.art1_pictures import search_page, templates_picture
 from annstudio.networks.competitive.clusterer import Clusterer
 from annstudio.networks.single_layer.row_order import one_pass
-from annstudio.numerics.blocks import row_blocks
+from annstudio.numerics.blocks import row_blocks, row_major
 from annstudio.numerics.compiled import compiled
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.stages import Activate, Affine, Stage
@@ -35,19 +35,31 @@ _SLACK = 1e-9
 @compiled
 def art_pass(z: Array, used: Array, x: Array, order: Indices, vigilance: float, zeta: float) -> int:
     """Present the rows, and count those that changed something. With every unit in use, a misfit is passed over."""
-    changes, sizes, count = 0, z.sum(axis=1), int(used[0])
+    (units, inputs), changes, count = z.shape, 0, int(used[0])
+    # By input, so that each of a row's ones is compared with all templates at once.
+    cells, sizes, shared = np.empty((inputs, units), np.float32), np.zeros(units), np.empty(units, np.float32)
+    for unit in range(units):
+        for i in range(inputs):
+            cells[i, unit] = z[unit, i]
+            sizes[unit] += z[unit, i]
     for row in order:
-        ones, winner, strongest, kept = x[row].sum(), -1, -1.0, 0.0
-        for unit in range(min(count + 1, len(z)) if ones else 0):
-            shared = 0.0
-            for i in range(z.shape[1]):
-                shared += z[unit, i] * x[row, i]
-            strength = zeta * shared / (zeta - 1 + sizes[unit])
-            if shared >= vigilance * ones - _SLACK and strength > strongest + _SLACK:
-                winner, strongest, kept = unit, strength, shared
-        if winner == count or (winner >= 0 and kept < sizes[winner]):
-            z[winner] *= x[row]
-            sizes[winner], count, changes = kept, max(count, winner + 1), changes + 1
+        tried, ones, winner, strongest = min(count + 1, units), 0, -1, -1.0
+        for unit in range(tried):
+            shared[unit] = 0
+        for i in range(inputs):
+            if x[row, i]:
+                ones += 1
+                for unit in range(tried):
+                    shared[unit] += cells[i, unit]
+        for unit in range(tried if ones else 0):
+            if shared[unit] >= vigilance * ones - _SLACK:
+                strength = zeta * shared[unit] / (zeta - 1 + sizes[unit])
+                if strength > strongest + _SLACK:
+                    winner, strongest = unit, strength
+        if winner == count or (winner >= 0 and shared[winner] < sizes[winner]):
+            for i in range(inputs):
+                cells[i, winner] = z[winner, i] = z[winner, i] * x[row, i]
+            sizes[winner], count, changes = shared[winner], max(count, winner + 1), changes + 1
     used[0] = count
     return changes
 
@@ -99,7 +111,7 @@ class Art1(Clusterer):
                         "For measurements, use a competitive layer or a self-organising map."
                     )
                 )
-        if self.rejects(x).all():
+        if x.max() <= 0:
             raise DataError(msg("ART1 compares the ones in the rows, and no row has any. Choose other inputs."))
         kohonen.require_measurable(problem, self.units or 200)
         return super().check(problem)
@@ -115,7 +127,7 @@ class Art1(Clusterer):
         return {"templates": np.ones((self.units, problem.inputs)), "used": np.zeros(1)}
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
-        z, x = weights["templates"], np.ascontiguousarray(problem.train.x > 0, float)
+        z, x = weights["templates"], row_major(problem.train.x > 0, bool)
         changed = 1.0
         yield Step(changed)
         while changed:
@@ -143,6 +155,21 @@ class Art1(Clusterer):
             Activate("compet"),
         ]
 
+    def clusters_of(self, weights: Weights, x: Array) -> Indices:
+        return np.where(self.rejects(x), -1, self._searched(weights, x)[0])
+
+    def _searched(self, weights: Weights, x: Array) -> tuple[Indices, Array]:
+        """Each row's cluster, and whether it failed the vigilance test."""
+        z, found, misfits = self.centres(weights), np.empty(len(x), np.intp), np.empty(len(x), bool)
+        tests, strengths = (z - self.vigilance).T, self.bottom_up(z).T
+        for rows in row_blocks(len(x), len(z)):
+            ones = (x[rows] >= _SLACK).astype(float)
+            passes, net = ones @ tests >= -_SLACK, ones @ strengths
+            net += self.zeta * passes
+            net -= _SLACK / len(z) * np.arange(len(z))
+            found[rows], misfits[rows] = net.argmax(axis=1), ~passes.any(axis=1)
+        return found, misfits
+
     def keeps_constant(self, column: Array) -> bool:
         """A dot that is always on still counts in every match."""
         return is_number(column) and column[0] in (-1, 0, 1) and bool(np.all(column == column[0]))
@@ -150,17 +177,14 @@ class Art1(Clusterer):
     def rejects(self, x: Array) -> Array:
         return x.max(axis=1) <= 0
 
-    def _misfits(self, weights: Weights, x: Array) -> Array:
-        z, found = self.centres(weights), np.empty(len(x), bool)
-        for rows in row_blocks(len(x), len(z)):
-            found[rows] = ((x[rows] > 0) @ (z - self.vigilance).T).max(axis=1) < -_SLACK
-        return found
-
     def doubts(self, weights: Weights, x: Array) -> list[tuple[Array, Message]]:
+        odd = np.zeros(len(x), bool)
+        for rows in row_blocks(*x.shape):
+            odd[rows] = (x[rows] * (abs(x[rows]) - 1)).any(axis=1)
         return [
             (self.rejects(x), msg("no answer: the row has no ones")),
-            (self._misfits(weights, x), msg("no cluster passes the vigilance test, so the strongest was given")),
-            (np.count_nonzero(x * (abs(x) - 1), axis=1) > 0, msg("an input is not 0 or 1; any above 0 counted as 1")),
+            (self._searched(weights, x)[1], msg("no cluster passes the vigilance test, so the strongest was given")),
+            (odd, msg("an input is not 0 or 1; any above 0 counted as 1")),
         ]
 
     def error_name(self, problem: Problem) -> Message:
@@ -178,7 +202,7 @@ class Art1(Clusterer):
             found.append(
                 counted(empty, "{n} row has no ones, and so no cluster.", "{n} rows have no ones, and so no cluster.")
             )
-        if weights["used"][0] == self.units and (misfits := int(self._misfits(weights, x).sum())):
+        if weights["used"][0] == self.units and (misfits := int(self._searched(weights, x)[1].sum())):
             advice = msg("Lower the vigilance, or allow more clusters.")
             found.append(
                 counted(

@@ -13,8 +13,7 @@ from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Family, Network, Scene, Task
 from annstudio.networks.pictures.prototypes import cluster_scatter
-from annstudio.numerics.blocks import row_blocks
-from annstudio.numerics.stages import forward
+from annstudio.numerics.distances import nearest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,11 +31,8 @@ class Clusterer(Network):
         """The point that stands for each cluster, clusters x inputs."""
 
     def clusters_of(self, weights: Weights, x: Array) -> Indices:
-        """Each row's cluster from 0, or −1 where it has none."""
-        stages, found = self.stages(weights, ()), np.empty(len(x), np.intp)
-        for rows in row_blocks(len(x), len(self.centres(weights)), 2**20):
-            found[rows] = forward(stages, x[rows]).argmax(axis=1)
-        return np.where(self.rejects(x), -1, found)
+        """Each row's cluster from 0, or −1 where it has none. Its stages say the same, in a unit for each cluster."""
+        return nearest(x, self.centres(weights))[0]
 
     def keeps_constant(self, column: Array) -> bool:
         """Whether a column should be an input although it never changes."""
@@ -57,7 +53,7 @@ class Clusterer(Network):
         return {}
 
     def check(self, problem: Problem) -> list[Message]:
-        if not np.ptp(problem.train.x, axis=0).any():
+        if not any(np.ptp(column) for column in problem.train.x.T):
             raise DataError(msg("All rows have the same inputs, so there is nothing to sort. Choose other inputs."))
         return []
 

@@ -15,6 +15,7 @@ from annstudio.networks.base import Planning, Schedule, epochs_setting, goal_set
 from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.clusterer import Clusterer
 from annstudio.networks.single_layer.row_order import order_setting
+from annstudio.numerics.blocks import row_major
 from annstudio.numerics.clustering import likely_count
 from annstudio.numerics.distances import nearest
 from annstudio.numerics.heads import Heads
@@ -86,7 +87,7 @@ class Competitive(Clusterer):
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         assert self.rate and self.epochs is not None
-        w, x = weights["W"], np.ascontiguousarray(problem.train.x)
+        w, x = weights["W"], row_major(problem.train.x)
         shares, measure = np.full(len(w), 1 / len(w)), self.measure(problem.train, ())
         yield Step(error := measure(weights))
         for epoch, rate in enumerate(kohonen.cooled(self.rate, self.cooling, self.epochs)):

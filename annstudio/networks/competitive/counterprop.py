@@ -20,7 +20,8 @@ from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.sizing import tried_units
 from annstudio.networks.pictures.prototypes import answering_prototypes, prototypes_page
 from annstudio.networks.single_layer.row_order import order_setting
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.blocks import row_major
+from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.distances import nearest
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.stages import Activate, Affine, Distance, Stage
@@ -30,6 +31,7 @@ from annstudio.numerics.stages import Activate, Affine, Distance, Stage
 def outstar_pass(v: Array, t: Array, order: Indices, winners: Indices, wins: Array) -> None:
     """Δv = β(t − v), with β = 1 / (the winner's wins so far), which makes v the mean of its rows' targets."""
     for at, row in enumerate(order):
+        fetch_ahead(t, order, at)
         winner = winners[at]
         wins[winner] += 1
         for i in range(v.shape[1]):
@@ -85,7 +87,7 @@ class Counterprop(Network):
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         assert self.rate and self.epochs is not None
         w, v, measure = weights["W"], weights["V"], self.measure(problem.train, problem.heads)
-        x, t = np.ascontiguousarray(problem.train.x), np.ascontiguousarray(problem.train.t)
+        x, t = row_major(problem.train.x), row_major(problem.train.t)
         yield Step(measure(weights))
         # The prototypes rest in the last epoch, so that the outstars learn from the rows that are finally theirs.
         for rate in [*kohonen.cooled(self.rate, self.cooling, max(self.epochs - 1, 0)), 0.0]:

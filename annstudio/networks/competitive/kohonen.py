@@ -14,7 +14,7 @@ from annstudio.core.text import msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Planning
 from annstudio.networks.single_layer.row_order import BY_HAND, one_pass
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.distances import spread_out_rows
 
 PLANNED = Stop("epochs", msg("its planned epochs are done"))
@@ -31,6 +31,7 @@ def kohonen_pass(w: Array, x: Array, order: Indices, rate: float, shares: Array,
     forgetting = 0.1 / units
     winners = np.empty(len(order), np.intp)
     for at, row in enumerate(order):
+        fetch_ahead(x, order, at)
         winner, least = 0, np.inf
         for unit in range(units):
             square = 0.0

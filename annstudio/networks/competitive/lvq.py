@@ -18,7 +18,8 @@ from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.sizing import tried_units
 from annstudio.networks.pictures.prototypes import answering_prototypes, prototypes_page
 from annstudio.networks.single_layer.row_order import order_setting
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.blocks import row_blocks, row_major
+from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.distances import k_means, nearest
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.stages import Activate, Affine, Distance, Stage
@@ -31,7 +32,8 @@ def lvq_pass(w: Array, owners: Indices, x: Array, classes: Indices, order: Indic
     LVQ2.1: the two nearest move so, if just one is right and d₁ / d₂ > (1 − window) / (1 + window).
     """
     units, inputs = w.shape
-    for row in order:
+    for at, row in enumerate(order):
+        fetch_ahead(x, order, at)
         first, second, least, next_least = 0, 0, np.inf, np.inf
         for unit in range(units):
             square = 0.0
@@ -129,23 +131,24 @@ class Lvq(Network):
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         assert self.units
-        x, (firsts, classes) = problem.train.x, _classes(problem.train.t, problem.heads)
-        cuts = np.rint(np.cumsum(np.bincount(classes)) / len(x) * (self.units - len(firsts))).astype(np.intp)
+        x, (examples, classes) = problem.train.x, _classes(problem.train.t, problem.heads)
+        cuts = np.rint(np.cumsum(np.bincount(classes)) / len(x) * (self.units - len(examples))).astype(np.intp)
         counts = 1 + np.diff(cuts, prepend=0)
-        w = kohonen.mid_range(x, self.units)
-        if self.start == "kmeans":
-            members = (np.flatnonzero(classes == own) for own in range(len(firsts)))
+        if self.start == "middle":
+            w = kohonen.mid_range(x, self.units)
+        else:
+            members = (np.flatnonzero(classes == own) for own in range(len(examples)))
             samples = (x[rows[thinned(len(rows), 5000)]] for rows in members)
             w = np.vstack([k_means(rows, count, rng, 8) for rows, count in zip(samples, counts, strict=True)])
-        return {"W": np.ascontiguousarray(w), "classes": problem.train.t[firsts].repeat(counts, axis=0)}
+        return {"W": np.ascontiguousarray(w), "classes": problem.train.t[examples].repeat(counts, axis=0)}
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         assert self.rate and self.epochs is not None
-        w, x = weights["W"], np.ascontiguousarray(problem.train.x)
+        w, x = weights["W"], row_major(problem.train.x)
         owners, classes = np.split(
             _classes(np.vstack([weights["classes"], problem.train.t]), problem.heads)[1], [len(w)]
         )
-        wrong, ceiling = self.measure(problem.train, problem.heads), 1e6 * max(abs(x).max(), abs(w).max(), 1)
+        wrong, ceiling = self.measure(problem.train, problem.heads), 1e6 * max(x.max(), -x.min(), abs(w).max(), 1)
         yield Step(error := wrong(weights), error)
         for epoch, rate in enumerate(kohonen.cooled(self.rate, self.cooling, self.epochs)):
             window = self.window if self.rule == "2.1" and 2 * epoch >= self.epochs else 0.0
@@ -177,7 +180,10 @@ class Lvq(Network):
 
 def _classes(t: Array, heads: Heads) -> tuple[Indices, Indices]:
     """A row of each class, and each row's class. With several targets, each combination that occurs is a class."""
-    firsts = classes = np.zeros(len(t), np.intp)
+    classes = np.zeros(len(t), np.intp)
     for head in heads:
-        _, firsts, classes = np.unique(classes * head.classes + head.winners(t), return_index=True, return_inverse=True)
-    return firsts, classes
+        pairs = classes * head.classes + np.concatenate([head.winners(t[rows]) for rows in row_blocks(*t.shape)])
+        classes = (np.cumsum(np.bincount(pairs) > 0) - 1)[pairs]
+    examples = np.empty(classes.max() + 1, np.intp)
+    examples[classes] = np.arange(len(t))
+    return examples, classes

@@ -23,6 +23,7 @@ from annstudio.networks.competitive.clusterer import Clusterer
 from annstudio.networks.competitive.som_pictures import MapView
 from annstudio.networks.competitive.som_rules import Matcher, batch_step, map_errors, online_pass
 from annstudio.networks.single_layer.row_order import order_setting
+from annstudio.numerics.blocks import row_major
 from annstudio.numerics.clustering import likely_count, principal_axes, ward_centres
 from annstudio.numerics.distances import nearest, sums_by
 from annstudio.numerics.heads import Heads
@@ -165,7 +166,7 @@ class Som(Clusterer):
         assert self.epochs is not None
         w, x, lattice = weights["W"], problem.train.x, self.lattice
         if self.mode == "online":
-            x = np.ascontiguousarray(x)
+            x = row_major(x)
         matcher, seeds = Matcher(x, len(w)), weights["centres"]
         second = np.empty(len(x) if len(x) <= _SMALL_TABLE else _GAUGED_ROWS, np.intp)
         radii, rates = self._radii(), kohonen.cooled(self.rate or 1, self.cooling, self.epochs)
@@ -208,6 +209,9 @@ class Som(Clusterer):
 
     def centres(self, weights: Weights) -> Array:
         return weights["centres"]
+
+    def clusters_of(self, weights: Weights, x: Array) -> Indices:
+        return self.groups(weights)[nearest(x, weights["W"])[0]]
 
     def details(self, weights: Weights, x: Array) -> list[tuple[str, Array]]:
         row, column = np.divmod(nearest(x, weights["W"])[0], self.lattice.columns)

@@ -4,7 +4,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices
 from annstudio.numerics.blocks import block_rows, row_blocks
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.lattice import Lattice
 
 _WORTH_SINGLE_PRECISION = 10**6
@@ -16,12 +16,16 @@ class Matcher:
 
     def __init__(self, x: Array, cells: int, exact: bool = False) -> None:
         self._origin = x.mean(axis=0)
-        own = x - self._origin
-        self._unit = max(float(own.max()), float(-own.min())) or 1.0
+        self._unit = float(np.max([x.max(axis=0) - self._origin, self._origin - x.min(axis=0)])) or 1.0
         single = not exact and len(x) * cells > _WORTH_SINGLE_PRECISION
-        self._rows = np.ones((len(x), x.shape[1] + 1), np.float32 if single else np.float64)
-        np.divide(own, self._unit, out=self._rows[:, :-1])
-        self._lengths = np.einsum("ij,ij->i", own, own) / self._unit**2
+        self._rows, self._lengths = (
+            np.empty((len(x), x.shape[1] + 1), np.float32 if single else float),
+            np.empty(len(x)),
+        )
+        for rows in row_blocks(*x.shape):
+            own = (x[rows] - self._origin) / self._unit
+            self._rows[rows, :-1], self._rows[rows, -1] = own, 1
+            self._lengths[rows] = np.einsum("ij,ij->i", own, own)
 
     def match(self, w: Array, runners_up: Indices | None = None) -> tuple[Indices, Array]:
         """Each row's nearest cell and its distance. `runners_up` is filled with the second nearest, for its length."""
@@ -42,9 +46,12 @@ class Matcher:
 
 def map_errors(w: Array, x: Array, lattice: Lattice) -> tuple[float, float]:
     """The mean distance to the nearest cell, and the share of rows whose two nearest cells do not touch."""
-    second = np.empty(len(x), np.intp)
-    first, distances = Matcher(x, len(w), exact=True).match(w, second)
-    return float(distances.mean()), float(np.mean(~lattice.touching(first, second)))
+    distance = torn = 0.0
+    for rows in row_blocks(*x.shape, _BLOCK_NUMBERS):
+        second = np.empty(rows.stop - rows.start, np.intp)
+        first, distances = Matcher(x[rows], len(w), exact=True).match(w, second)
+        distance, torn = distance + float(distances.sum()), torn + float(np.sum(~lattice.touching(first, second)))
+    return distance / len(x), torn / len(x)
 
 
 def batch_step(w: Array, sums: Array, wins: Array, lattice: Lattice, radius: float) -> None:
@@ -57,7 +64,8 @@ def batch_step(w: Array, sums: Array, wins: Array, lattice: Lattice, radius: flo
 def online_pass(w: Array, x: Array, order: Indices, places: Array, rate: float, radius: float) -> None:
     """For each row, every cell moves by Δw = α·h·(p − w), with h taken from the nearest cell."""
     cells, inputs = w.shape
-    for row in order:
+    for at, row in enumerate(order):
+        fetch_ahead(x, order, at)
         winner, least = 0, np.inf
         for cell in range(cells):
             square = 0.0

@@ -1,6 +1,7 @@
 """The linear network (Adaline): least squares, solved directly or approached by the Widrow-Hoff rule."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +14,8 @@ from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, Trained, epochs_setting, goal_setting
-from annstudio.networks.single_layer.row_order import BY_HAND, one_pass, order_setting
-from annstudio.numerics.blocks import row_major
+from annstudio.networks.single_layer.row_order import BY_HAND, affordable_epochs, one_pass, order_setting
+from annstudio.numerics.blocks import row_blocks, row_major
 from annstudio.numerics.compiled import compiled, prefetch
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.linear_algebra import least_squares
@@ -53,8 +54,9 @@ def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float
 
 def largest_batch_rate(x: Array) -> float:
     """MATLAB's maxlinlr: 0.9999 / λmax(PPᵀ), with a row of ones for the bias."""
-    p = np.column_stack([x, np.ones(len(x))])
-    return 0.9999 / float(np.linalg.eigvalsh(p.T @ p if len(p) > p.shape[1] else p @ p.T)[-1])
+    blocks = (np.pad(x[rows], ((0, 0), (0, 1)), constant_values=1) for rows in row_blocks(*x.shape, 2**20))
+    squares = reduce(np.add, (p.T @ p for p in blocks)) if len(x) > x.shape[1] else x @ x.T + 1
+    return 0.9999 / float(np.linalg.eigvalsh(squares)[-1])
 
 
 def _rate_setting() -> Any:
@@ -106,7 +108,7 @@ class Linear(Network):
     rank = 1
 
     trainer: Direct | Lms | Batch = setting(Direct(), msg("Trainer"), msg("How the weights are found."))
-    epochs: int = epochs_setting(1000)
+    epochs: int | None = epochs_setting(None)
     goal: float = goal_setting()
 
     def schedule(self) -> Schedule:
@@ -123,6 +125,10 @@ class Linear(Network):
 
     def plan(self, problem: Problem, planning: Planning) -> Self:
         x = problem.train.x
+        if self.epochs is None and self.can_continue():
+            # A batch epoch is one step however long the table is.
+            epochs = affordable_epochs(problem.rows, 1000) if isinstance(self.trainer, Lms) else 1000
+            return replace(self, epochs=epochs).plan(problem, planning)
         if isinstance(self.trainer, Direct) or self.trainer.rate:
             return self
         if isinstance(self.trainer, Batch):

@@ -16,13 +16,16 @@ from annstudio.data.dataset import Problem, Samples
 from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, Task, epochs_setting
 from annstudio.networks.pictures.fit import fit_picture, fit_plot, target_choice
 from annstudio.networks.pictures.plane import Plane
+from annstudio.networks.single_layer.mistakes import share_wrong
 from annstudio.networks.single_layer.row_order import BY_HAND, one_pass, order_setting
-from annstudio.numerics.compiled import compiled
+from annstudio.numerics.blocks import row_major
+from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.stages import Activate, Affine, Stage
 
 _ROWS_SEEN = 400_000
 """What automatic epochs add up to, in each start."""
+_ROWS_IN_ALL_STARTS = 1_000_000
 
 
 @compiled
@@ -37,7 +40,8 @@ def madaline_pass(w: Array, b: Array, x: Array, on: Array, order: Indices, rate:
     units, inputs = w.shape
     needed = units // 2 + 1 if second else 1
     net = np.empty(units)
-    for row in order:
+    for at, row in enumerate(order):
+        fetch_ahead(x, order, at)
         votes = 0
         for unit in range(units):
             total = b[unit]
@@ -47,15 +51,21 @@ def madaline_pass(w: Array, b: Array, x: Array, on: Array, order: Indices, rate:
             votes += total >= 0
         if (votes >= needed) == on[row]:
             continue
-        flips = needed - votes if on[row] else votes - needed + 1
-        size = rate / (1 + np.sum(x[row] ** 2)) if second else rate
-        for unit in np.argsort(np.abs(net)):
-            if flips and (net[unit] >= 0) != on[row]:
-                step = size * ((1 if on[row] else -1) - net[unit])
-                for i in range(inputs):
-                    w[unit, i] += step * x[row, i]
-                b[unit] += step
-                flips -= 1
+        power = 1.0
+        for i in range(inputs if second else 0):
+            power += x[row, i] ** 2
+        wanted = 1.0 if on[row] else -1.0
+        for _ in range(needed - votes if on[row] else votes - needed + 1):
+            unit, least = 0, np.inf
+            for other in range(units):
+                doubt = abs(net[other]) if (net[other] >= 0) != on[row] else np.inf
+                if doubt < least:
+                    unit, least = other, doubt
+            step = rate / power * (wanted - net[unit])
+            for i in range(inputs):
+                w[unit, i] += step * x[row, i]
+            b[unit] += step
+            net[unit] = wanted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,8 +103,12 @@ class Madaline(Network):
         high=1,
         matlab="goal",
     )
-    restarts: int = setting(
-        5, msg("Starts"), msg("The rules can stall, so they try again from new random weights."), low=1, high=1000
+    restarts: int | None = setting(
+        None,
+        msg("Starts"),
+        msg("The rules can stall, so they try again from new random weights. Automatic: 5, or fewer on a long table."),
+        low=1,
+        high=1000,
     )
     order: str | None = order_setting()
 
@@ -109,22 +123,23 @@ class Madaline(Network):
         if self.rule == "mr1":
             rate = float(f"{rate / (1 + np.einsum('ij,ij->i', x, x).max()):.2g}")
         epochs = int(np.clip(_ROWS_SEEN // problem.rows, 10, 200)) if self.epochs is None else self.epochs
-        return replace(self, rate=self.rate or rate, epochs=epochs)
+        starts = self.restarts or int(np.clip(_ROWS_IN_ALL_STARTS // problem.rows, 1, 5))
+        return replace(self, rate=self.rate or rate, epochs=epochs, restarts=starts)
 
     def schedule(self) -> Schedule:
-        return Schedule(self.epochs, self.goal or -np.inf, starts=self.restarts)
+        return Schedule(self.epochs, self.goal or -np.inf, starts=self.restarts or 1)
 
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         """Each Adaline's line starts through a training row, in a random direction."""
         x, units = problem.train.x, self.hidden * problem.outputs
-        w = rng.normal(size=(units, problem.inputs)) / (np.sqrt(x.var(axis=0).sum()) or 1)
+        w = rng.normal(size=(units, problem.inputs)) / (np.sqrt(sum(column.var() for column in x.T)) or 1)
         through = (x[rng.integers(len(x), size=units)] + x.mean(axis=0)) / 2
         return {"W": w, "b": -np.einsum("ij,ij->i", w, through)}
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         assert self.rate
         w, b = weights["W"].reshape(problem.outputs, self.hidden, -1), weights["b"].reshape(problem.outputs, -1)
-        x, on = np.ascontiguousarray(problem.train.x), np.ascontiguousarray(problem.train.t.T > 0.5)
+        x, on = row_major(problem.train.x), np.ascontiguousarray(problem.train.t.T > 0.5)
         wrong = self.measure(problem.train, problem.heads)
         shuffled = self.order == "shuffled" or (self.order is None and problem.rows >= BY_HAND)
         while error := wrong(weights):
@@ -146,7 +161,7 @@ class Madaline(Network):
         return msg("Share of rows wrong")
 
     def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
-        return lambda weights: float((self.respond(weights, heads, samples.x) != samples.t).any(axis=1).mean())
+        return lambda weights: share_wrong(self.stages(weights, heads), samples)
 
     def portrait(self, scene: Scene) -> Picture | None:
         if len(scene.inputs.codes) != 2 or len(scene.inputs.units) != 2:

@@ -1,7 +1,8 @@
 """Rosenblatt's perceptron."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
-from annstudio.networks.base import Family, Network, Schedule, Task, epochs_setting
-from annstudio.networks.single_layer.row_order import BY_HAND, in_chunks, order_setting, row_order
-from annstudio.numerics.compiled import compiled
+from annstudio.networks.base import Family, Network, Planning, Schedule, Task, epochs_setting
+from annstudio.networks.single_layer.mistakes import share_wrong
+from annstudio.networks.single_layer.row_order import BY_HAND, affordable_epochs, in_chunks, order_setting, row_order
+from annstudio.numerics.blocks import row_major
+from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.heads import Head, Heads
 from annstudio.numerics.stages import Activate, Affine, Stage
 
@@ -26,17 +29,24 @@ def perceptron_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, norm
     """For each row: e = t − a, W += e pᵀ, b += e. One unit answers by hardlim, several by the largest net input."""
     units, inputs = w.shape
     net = np.empty(units)
-    for row in order:
+    for at, row in enumerate(order):
+        fetch_ahead(x, order, at)
+        fetch_ahead(t, order, at)
+        winner = 0
         for unit in range(units):
             total = b[unit]
             for i in range(inputs):
                 total += w[unit, i] * x[row, i]
             net[unit] = total
-        winner = net.argmax()
+            if total > net[winner]:
+                winner = unit
         for unit in range(units):
             error = t[row, unit] - (net[0] >= 0 if units == 1 else unit == winner)
             if error:
-                step = error / np.sqrt(1 + np.sum(x[row] ** 2)) if normalised else error
+                power = 1.0
+                for i in range(inputs if normalised else 0):
+                    power += x[row, i] ** 2
+                step = error / np.sqrt(power)
                 for i in range(inputs):
                     w[unit, i] += step * x[row, i]
                 b[unit] += error / np.sqrt(2) if normalised else error
@@ -58,7 +68,7 @@ class Perceptron(Network):
         choices={"plain": msg("plain"), "normalised": msg("normalised")},
         matlab="learnp, learnpn",
     )
-    epochs: int = epochs_setting(200)
+    epochs: int | None = epochs_setting(None)
     goal: float = setting(
         0.0,
         msg("Error goal"),
@@ -69,6 +79,9 @@ class Perceptron(Network):
     )
     order: str | None = order_setting()
 
+    def plan(self, problem: Problem, planning: Planning) -> Self:
+        return replace(self, epochs=affordable_epochs(problem.rows, 200)) if self.epochs is None else self
+
     def schedule(self) -> Schedule:
         return Schedule(self.epochs, self.goal or -np.inf)
 
@@ -78,8 +91,8 @@ class Perceptron(Network):
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         now = copied(weights)
         w, b = now["W"], now["b"]
-        x = np.ascontiguousarray(problem.train.x)
-        targets = [np.ascontiguousarray(problem.train.t[:, head.units]) for head in problem.heads]
+        x = row_major(problem.train.x)
+        targets = [row_major(problem.train.t[:, head.units]) for head in problem.heads]
         wrong = self.measure(problem.train, problem.heads)
         shuffled = self.order == "shuffled" or (self.order is None and problem.rows >= BY_HAND)
         visited = set()
@@ -112,7 +125,7 @@ class Perceptron(Network):
         return msg("Share of rows wrong")
 
     def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
-        return lambda weights: float((self.respond(weights, heads, samples.x) != samples.t).any(axis=1).mean())
+        return lambda weights: share_wrong(self.stages(weights, heads), samples)
 
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         if not self.measure(problem.train, problem.heads)(weights):

@@ -15,6 +15,8 @@ BY_HAND = 30
 """Smaller tables keep their order by default, so that a run can be checked on paper."""
 _LONG = 20_000
 """From here on it matters that numpy's shuffle takes nearly as long as a pass of the LMS rule."""
+_ROWS_FOR_ALL_EPOCHS = 20_000
+_FEWEST_EPOCHS = 20
 
 
 def order_setting() -> Any:
@@ -36,6 +38,11 @@ def _dealt(draws: Array) -> Indices:
         order[row] = order[place]
         order[place] = row
     return order
+
+
+def affordable_epochs(rows: int, usual: int) -> int:
+    """The usual number on a table of up to 20,000 rows. A longer one teaches more in each pass, and gets fewer."""
+    return int(np.clip(usual * _ROWS_FOR_ALL_EPOCHS // rows, _FEWEST_EPOCHS, usual))
 
 
 def row_order(rows: int, shuffled: bool, rng: np.random.Generator) -> Indices:

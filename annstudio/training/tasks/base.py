@@ -66,12 +66,15 @@ class Handler(ABC):
     def answer(self, trained: Trained, table: Table) -> Answers:
         values = trained.inputs.read(table)
         x = trained.inputs.code(values)
-        outputs = trained.outputs(x)
+        outputs = self.outputs(trained, x)
         for column in values:
             outputs[np.isinf(column)] = np.nan
         answers = self.answers(trained, x, outputs)
         doubts = () if self.completes_blanks else trained.inputs.doubts(values)
         return replace(answers, doubts=[*trained.inputs.refusals(table, values), *doubts, *answers.doubts])
+
+    def outputs(self, trained: Trained, x: Array) -> Array:
+        return trained.outputs(x)
 
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
         """The outputs in the user's terms. A row of NaN outputs could not be answered, and stays blank."""

@@ -51,11 +51,16 @@ class Cluster(Handler):
             raise DataError(msg("Choose at least one input: a column to sort the rows by."))
         return Plan(scaling=clusterer(network).scaling)
 
+    def outputs(self, trained: Trained, x: Array) -> Array:
+        """Just the cluster's number, since a unit for each cluster would fill the memory."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return clusterer(trained.network).clusters_of(trained.weights, x)[:, None] + 1.0
+
     def answers(self, trained: Trained, x: Array, outputs: Array) -> Answers:
         network, weights = clusterer(trained.network), trained.weights
-        blank = np.isnan(outputs).any(axis=1) | network.rejects(x)
+        blank = ~(outputs[:, 0] > 0)
         with np.errstate(over="ignore", invalid="ignore"):
-            columns = [(COLUMN, outputs.argmax(axis=1) + 1.0), *network.details(weights, x)]
+            columns = [(COLUMN, outputs[:, 0]), *network.details(weights, x)]
         main, *further = ((name, np.where(blank, np.nan, values)) for name, values in columns)
         return Answers([main], further, network.doubts(weights, x), prefix="")
 
