@@ -98,7 +98,7 @@ def _many_numbers(rows: Array) -> list[str]:
 def _coarsest_unit(dates: Array) -> str:
     """One layout for the whole column, with no more of the time of day than it needs."""
     known = dates[~np.isnat(dates)]
-    return next((unit for unit in ("D", "m", "s") if np.all(known == known.astype(f"M8[{unit}]"))), "ms")
+    return next((unit for unit in ("D", "m", "s", "ms") if np.all(known == known.astype(f"M8[{unit}]"))), "us")
 
 
 def _dates(dates: Array, unit: str) -> list[str]:

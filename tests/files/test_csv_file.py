@@ -59,3 +59,9 @@ def test_blanks_among_neighbouring_numbers_keep_their_places(rows):
         {name: np.resize(np.array(cells, object if name == "t" else float), rows) for name, cells in columns.items()}
     )
     assert written(table)[-3:] == [["", "2", "", "nan"], ["1.5", "", "-3", "' =1"], ["", "", "", ""]]
+
+
+def test_microseconds_read_back(tmp_path):
+    times = np.array(["2026-01-31T08:30:00.000125", "2026-01-31T08:30:00.000250"], "M8[us]")
+    ann.save_csv(as_table({"time": times, "x": [1, 2]}), tmp_path / "log.csv")
+    assert_array_equal(ann.read_table(tmp_path / "log.csv")["time"], times)
