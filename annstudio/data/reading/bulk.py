@@ -7,6 +7,9 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.data.reading.grid import Block, Coded, Plan
 
+NO_SEPARATOR = "\x1f"
+"""No text holds this, so a single column can be parsed like several, and has its quotes undone."""
+
 
 def read_block(text: str, separator: str, plan: Plan) -> Block | None:
     """These lines as columns, if each is one full row with plain numbers where the plan expects them."""
@@ -15,7 +18,7 @@ def read_block(text: str, separator: str, plan: Plan) -> Block | None:
         return None
     if separator == " ":
         text = "\n".join([" ".join(line.split()) for line in text.removesuffix("\n").split("\n")]) + "\n"
-    parsed = _parsed(text, separator or "\x1f", plan, quoted)
+    parsed = _parsed(text, separator or NO_SEPARATOR, plan, quoted)
     if parsed is None or (quoted and parsed.num_rows != text.count("\n")):
         return None
     columns: list[Array | Coded] = []

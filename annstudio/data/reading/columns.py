@@ -11,9 +11,9 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import cell_text
 from annstudio.data.reading.cells import MARKS, Kind, all_tidy, any_number, is_unit, kind_of, marks_among, numbers
-from annstudio.data.reading.gather import Pile
 from annstudio.data.reading.options import ReadOptions
 from annstudio.data.reading.pieces import by_piece, each, label_hashes, label_keys
+from annstudio.data.reading.pile import Pile
 from annstudio.data.split import distinct
 
 _CELLS_JUDGED = 300

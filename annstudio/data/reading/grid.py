@@ -102,13 +102,17 @@ class Grid:
         """The next few rows; none at the end."""
         batch = list(islice(self._rows, 1))
         if batch:
-            batch += islice(self._rows, max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // (len(batch[0].cells) + 3)))
+            batch += islice(self._rows, rows_per_batch(len(batch[0].cells)))
             self._line = batch[-1].line
         return batch
 
     def block(self, plan: Plan) -> Block | None:
         """The next many rows at once, where the format has a quicker way and they keep to the plan."""
         return None
+
+
+def rows_per_batch(width: int) -> int:
+    return max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // (width + 3))
 
 
 def unreadable(name: str, reason: object) -> DataError:

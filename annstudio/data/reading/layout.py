@@ -182,14 +182,15 @@ def _header(rows: list[Row], shape: Shape, start: int, spaced: bool, pasted: boo
     if end and not spaced and _is_short_header(rows[end - 1], shape):
         return rows[end - 1]
     if end == first_data < len(rows) - 1 and _are_numbered_names(rows[end], rows[end + 1 : end + 6], shape):
-        notes.doubt(
-            msg(
-                "Line {line} was read as the column names. If it is data, set the header line to 0.",
-                line=rows[end].line,
-            )
-        )
-        return rows[end]
+        return _doubted(rows[end], notes)
     return None
+
+
+def _doubted(header: Row, notes: Notes) -> Row:
+    notes.doubt(
+        msg("Line {line} was read as the column names. If it is data, set the header line to 0.", line=header.line)
+    )
+    return header
 
 
 def _is_plainly_unit(text: str) -> bool:
@@ -232,11 +233,7 @@ def _header_over_labels(
         first = full[1]
     if _repeats_labels(first, [row for row in rows if row.line > first.line], shape):
         return None
-    if pasted and len(rows) > 1:
-        notes.doubt(
-            msg("Line {line} was read as the column names. If it is data, set the header line to 0.", line=first.line)
-        )
-    return first
+    return _doubted(first, notes) if pasted else first
 
 
 def _repeats_labels(row: Row, others: list[Row], shape: Shape) -> bool:

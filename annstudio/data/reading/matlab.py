@@ -15,7 +15,7 @@ from annstudio.core.errors import AnnError, DataError, way_out
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
 from annstudio.data.reading.cells import Cell
-from annstudio.data.reading.grid import CELLS_PER_BATCH, FEWEST_ROWS_PER_BATCH, Block, Grid, Plan, Row, unreadable
+from annstudio.data.reading.grid import Block, Grid, Plan, Row, rows_per_batch, unreadable
 from annstudio.data.reading.limits import require_size, require_unpacked_size
 from annstudio.data.reading.notes import Notes
 from annstudio.data.reading.options import ReadOptions
@@ -148,7 +148,7 @@ class _MatrixGrid(Grid):
     def rows(self) -> list[Row]:
         batch = [] if self._line else [Row(1, self._names)]
         first = max(self._line - 1, 0)
-        parts = self._parts(first, first + max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // (len(self._names) + 3)))
+        parts = self._parts(first, first + rows_per_batch(len(self._names)))
         rows: list[list[Cell]] = np.hstack(parts).tolist()
         self._line = first + 1 + len(rows)
         return batch + [Row(line, cells) for line, cells in enumerate(rows, first + 2)]

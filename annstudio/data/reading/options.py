@@ -107,6 +107,11 @@ class ReadOptions(Settings):
             found.append((first, last))
         return sorted(found)
 
+    @property
+    def last_line(self) -> int:
+        """Nothing past this line is wanted."""
+        return max((last for _, last in self.stretches()), default=LAST_LINE)
+
 
 def _with_named_symbols(values: Mapping[str, Any]) -> dict[str, Any]:
     """Lets people write separator=";" and decimal=",". A tab or a space would otherwise be taken for “automatic”."""

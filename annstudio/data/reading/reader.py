@@ -76,15 +76,17 @@ def _read(source: Path | str, options: ReadOptions, preview: bool, unplanned: se
         layout = find_layout(filled, options, grid.separator, pasted, notes)
         if not preview and all(last == LAST_LINE for _, last in options.stretches()):
             require_size(grid.expected_rows(), len(layout.names))
-        names = _titles(layout, filled, grid, pasted)
-        forced = _forced_kinds(names, options)
         body = [row for row in filled if row.line >= layout.first_line]
+        # Copied cells were chosen one by one, but the bars of a typed table also stand at its edges.
+        keeps_margins = pasted and grid.separator != "|"
+        names = _distinct_names(layout, 0 if keeps_margins else min(row.filled[0] for row in body))
+        forced = _forced_kinds(names, options)
         kept_as_words = unplanned | {name for name, kind in forced.items() if kind is not Kind.NUMBER}
         plan, proven = _plan(names, body, grid, options, set(names) if ended or preview else kept_as_words)
         gatherer = Gatherer(grid, layout, plan, options, notes)
         lines = gatherer.gather(head, ended, preview)
     columns = [Column.of(name, pile, lines, options) for name, pile in zip(names, gatherer.piles, strict=True)]
-    columns = _without_margins(columns, layout, keep_all=pasted and grid.separator != "|")
+    columns = _without_margins(columns, layout, keep_all=keeps_margins)
     kinds = {column.name: forced.get(column.name) or column.likely_kind() for column in columns}
     numeric = [column for column in columns if kinds[column.name] is Kind.NUMBER]
     planned = {name for name, is_planned in zip(names, plan.numeric, strict=True) if is_planned}
@@ -112,7 +114,6 @@ def _read(source: Path | str, options: ReadOptions, preview: bool, unplanned: se
 def _head(grid: Grid, options: ReadOptions) -> tuple[list[Row], bool]:
     """The first rows of the file and of the chosen lines, and whether those are all."""
     start = max(options.header or 1, min((first for first, _ in options.stretches()), default=1))
-    end = max((last for _, last in options.stretches()), default=LAST_LINE)
     head: list[Row] = []
     before: deque[Row] = deque(maxlen=_FEWEST_HEAD_ROWS)
     rows = cells = 0
@@ -129,16 +130,13 @@ def _head(grid: Grid, options: ReadOptions) -> tuple[list[Row], bool]:
             before.clear()
             if row.line >= start and not row.is_empty:
                 rows, cells = rows + 1, cells + len(row.cells)
-        if batch[-1].line >= max(end, _RAW_LINES):
+        if batch[-1].line >= max(options.last_line, _RAW_LINES):
             return head, True
     return head, False
 
 
-def _titles(layout: Layout, rows: list[Row], grid: Grid, pasted: bool) -> list[str]:
-    """A distinct name for every place. Unnamed columns are counted from the first that holds something."""
-    margin = (
-        0 if pasted and grid.separator != "|" else min(row.filled[0] for row in rows if row.line >= layout.first_line)
-    )
+def _distinct_names(layout: Layout, margin: int) -> list[str]:
+    """One for every place. Unnamed columns are counted from the first after the empty ones of the margin."""
     wanted = [name or f"column {place - margin + 1}" for place, name in enumerate(layout.names)]
     return list(uniquely_named((name, None) for name in wanted))
 

@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple, TextIO
 from annstudio.core.errors import DataError, SettingError, TooLargeError
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
-from annstudio.data.reading.bulk import read_block
+from annstudio.data.reading.bulk import NO_SEPARATOR, read_block
 from annstudio.data.reading.cells import tidy
 from annstudio.data.reading.grid import CELLS_PER_BATCH, FEWEST_ROWS_PER_BATCH, Block, Grid, Plan, Row
 from annstudio.data.reading.limits import LONGEST_LINE, require_size
@@ -112,9 +112,8 @@ class TextGrid(Grid):
 
     def _sample(self, options: ReadOptions) -> list[str]:
         start = min((first for first, _ in options.stretches()), default=options.header or 1)
-        end = max((last for _, last in options.stretches()), default=None)
         lines = list(self._waiting)
-        sample = [line for line in lines[start - 1 : end] or lines if line.strip()][:_SAMPLE_LINES]
+        sample = [line for line in lines[start - 1 : options.last_line] or lines if line.strip()][:_SAMPLE_LINES]
         for line in sample:
             require_size(0, max(map(line.count, ",;\t")) // 2)
         return sample
@@ -151,8 +150,7 @@ class TextGrid(Grid):
                 record.append(line)
                 yield line
 
-        # No text holds the unit separator, so a single column still has its quotes undone.
-        delimiter = self.separator or "\x1f"
+        delimiter = self.separator or NO_SEPARATOR
         try:
             for cells in csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True):
                 line = self._taken - len(record) + 1

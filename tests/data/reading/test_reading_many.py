@@ -12,7 +12,7 @@ import annstudio as ann
 from annstudio.data.reading import text
 from annstudio.data.reading.cells import all_tidy, number, numbers, tidy
 from annstudio.data.reading.dates import ORDERS, written_date, written_dates
-from annstudio.data.reading.workbook import _farthest_filled
+from annstudio.data.reading.workbook_size import _farthest_filled
 from annstudio.data.summary import summarise
 
 DAYS = [
