@@ -12,12 +12,13 @@ from annstudio.core.errors import DataError, SettingError
 from annstudio.core.table import Table, blanks
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.coding import CategoryCode, Coding
-from annstudio.data.dataset import Dataset, Plan
-from annstudio.data.partition import copy_groups
+from annstudio.data.dataset import Dataset
+from annstudio.data.partition import copy_groups, grouping_column
+from annstudio.data.plan import Plan
 from annstudio.data.series.dataset import SeriesDataset
 from annstudio.data.series.regular import regular
 from annstudio.data.setup import Setup
-from annstudio.data.split import FEWEST_TO_SPLIT, distinct, fingerprints, stated_parts
+from annstudio.data.split import FEWEST_TO_SPLIT, distinct, fingerprints
 from annstudio.networks.base import Network, Task
 from annstudio.networks.series.base import SeriesNetwork
 from annstudio.training.tasks import handler_of
@@ -121,9 +122,7 @@ def leader_of(networks: Sequence[Network], table: Table, setup: Setup) -> Networ
 def arena_for(leader: Network, contenders: Sequence[Contender], table: Table, setup: Setup, design: Design) -> Arena:
     data = dataset_of(leader, table, setup)
     classes = [code.name for code in data.targets.codes if isinstance(code, CategoryCode)]
-    divider = table.require(setup.split_by) if setup.split_by else None
-    if divider and stated_parts(table, divider) is not None:
-        divider = None
+    divider = grouping_column(table, setup)
     if isinstance(data, SeriesDataset):
         rows, groups = _steps_before_test(data, table)
     else:

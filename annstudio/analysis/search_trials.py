@@ -11,8 +11,9 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import Cancelled, watched_by
 from annstudio.core.text import msg
 from annstudio.data.dataset import Dataset, Problem, Samples
+from annstudio.data.partition import grouping_column
 from annstudio.data.setup import Setup
-from annstudio.data.split import distinct, fingerprints, stated_parts
+from annstudio.data.split import fingerprints
 from annstudio.networks.multilayer.bp_trials import folds_of
 from annstudio.networks.multilayer.committee_members import Member
 from annstudio.training.run import DIVERGED, Outcome, Run
@@ -35,17 +36,12 @@ class Folds:
         """They are dealt as the test rows were: at random, in order, or by groups."""
         train = dataset.parts["train"]
         train = train.take(thinned(len(train.rows), most_rows))
-        problem, rng = (
-            Problem(Samples(train.x, train.t), None, dataset.targets.heads),
-            np.random.default_rng(setup.seed),
-        )
-        count = 10 if problem.rows < 100 else 5
-        if setup.split_by and stated_parts(train.table, column := train.table.require(setup.split_by)) is None:
-            groups = fingerprints(train.table, [column], train.rows)
-            if distinct(groups) > 1:
-                return cls(
-                    problem, rng.permutation(distinct(groups))[np.unique(groups, return_inverse=True)[1]] % count
-                )
+        problem = Problem(Samples(train.x, train.t), None, dataset.targets.heads)
+        count, rng = 10 if problem.rows < 100 else 5, np.random.default_rng(setup.seed)
+        if column := grouping_column(train.table, setup):
+            groups, member = np.unique(fingerprints(train.table, [column], train.rows), return_inverse=True)
+            if len(groups) > 1:
+                return cls(problem, rng.permutation(len(groups))[member] % count)
         if setup.split == "order":
             return cls(problem, np.arange(problem.rows) * count // problem.rows)
         return cls(problem, folds_of(problem, count, rng))

@@ -33,6 +33,12 @@ def stated_masks(table: Table, setup: Setup) -> dict[str, Array]:
     return masks
 
 
+def grouping_column(table: Table, setup: Setup) -> str | None:
+    """The column whose equal values must stay in one part. One that spells out the parts is no such column."""
+    column = table.require(setup.split_by) if setup.split_by else None
+    return column if column and stated_parts(table, column) is None else None
+
+
 def open_rows(table: Table, setup: Setup) -> Indices:
     """The rows that choices may be based on: all but those that the user has held out."""
     if not table.rows:
@@ -65,15 +71,14 @@ def part_masks(table: Table, setup: Setup, roles: Roles, plan: Plan, usable: Arr
         raise DataError(msg("The test and validation shares leave no rows for training. Lower them."))
     rows = np.flatnonzero(free)
     if shares and rows.size:
-        column = table.require(setup.split_by) if setup.split_by else None
-        by_column = column is not None and stated_parts(table, column) is None
-        groups = fingerprints(table, [column], rows) if column and by_column else copy_groups(table, roles, plan, rows)
-        enough = (len(rows) if by_column else distinct(groups)) >= FEWEST_TO_SPLIT
+        column = grouping_column(table, setup)
+        groups = fingerprints(table, [column], rows) if column else copy_groups(table, roles, plan, rows)
+        enough = (len(rows) if column else distinct(groups)) >= FEWEST_TO_SPLIT
         total = len(rows) + held.sum()
         usual = min(DEFAULT_SHARE, spare * len(rows) / total / 3) * enough
         counts = [max(int((share or usual) * total + 0.5), int(bool(share))) for share in shares.values()]
         shuffled = setup.split != "order"
-        strata = _strata(table, setup, roles, plan, rows) if shuffled and not by_column else np.zeros_like(rows)
+        strata = _strata(table, setup, roles, plan, rows) if shuffled and not column else np.zeros_like(rows)
         order = np.random.default_rng(setup.seed).permutation(len(rows)) if shuffled else np.arange(len(rows))[::-1]
         for part, chosen in zip(shares, hold_out(groups, strata, order, counts), strict=True):
             masks[part] = np.zeros(table.rows, bool)
