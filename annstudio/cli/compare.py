@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
             "measure": str(standings.measure),
             "verdict": str(standings.verdict),
             "tone": standings.verdict and standings.verdict.tone,
-            "rows": [{name: None if cell != cell else cell for name, cell in row.items()} for row in rows],
+            "rows": rows,
         }
     )
 

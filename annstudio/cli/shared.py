@@ -83,4 +83,6 @@ def _plain(value: Any) -> Any:
     """JSON has no NaN, so an undefined score becomes null."""
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -104,7 +104,7 @@ def print_result(result: Result) -> None:
 
 def result_content(result: Result, reading_notes: list[str]) -> dict[str, Any]:
     model = result.model
-    return {
+    content: dict[str, Any] = {
         "network": model.network.key,
         "settings": model.network.as_text(),
         "chosen": result.chosen,
@@ -120,8 +120,7 @@ def result_content(result: Result, reading_notes: list[str]) -> dict[str, Any]:
         "verdict": str(result.verdict),
         "tone": result.verdict.tone,
         "notes": [*reading_notes, *result.notes],
-    } | (
-        {}
-        if result.table is None
-        else {"table": {name: [*map(cell_text, cells)] for name, cells in result.table.items()}}
-    )
+    }
+    if result.table is not None:
+        content["table"] = {name: [*map(cell_text, cells)] for name, cells in result.table.items()}
+    return content

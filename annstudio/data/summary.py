@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annstudio.core.arrays import thinned
-from annstudio.core.table import Table, blanks, cell_text, is_date, is_number
+from annstudio.core.table import Table, blanks, cell_text, type_of
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.reading.pieces import label_hashes
 from annstudio.data.split import distinct
@@ -23,7 +23,7 @@ class Summary:
 
 def summarise(table: Table, name: str) -> Summary:
     column = table[name]
-    kind = "number" if is_number(column) else "date" if is_date(column) else "text"
+    kind = type_of(column)
     filled = column[~blanks(column)]
     if not len(filled):
         contents = msg("empty")

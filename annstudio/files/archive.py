@@ -24,7 +24,7 @@ T = TypeVar("T")
 _DOCUMENT = "content.json"
 _MOST_DOCUMENT_BYTES = 200 * 10**6
 _DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, NotImplementedError,
+    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError,
     LookupError, TypeError, ValueError, AttributeError, ArithmeticError, AssertionError, AnnError,
 )  # fmt: skip
 
