@@ -21,6 +21,7 @@ _WIDEST = 850
 """A figure is scaled to the page, so a wider one has smaller words."""
 _MOST_ROWS = 60
 _MOST_COLUMNS = 13
+_LONGEST_HEADERS = 130
 _FOR_THE_POINTER = ("click", "drag", "paint")
 
 
@@ -57,7 +58,7 @@ class Exhibits:
         self._shown.add(str(title))
         if isinstance(figure, Sheet) and _fits(figure):
             self._begin()
-            self._paper.table(*spelt(figure), title, _note(figure))
+            self._paper.table(*_upright(figure), title, _note(figure))
         elif isinstance(figure, Sheet) and len(figure.columns) and len(figure.columns[0]):
             self._begin()
             self._paper.paragraph(msg("“{title}” is too large to print. The Results tab saves it as CSV.", title=title))
@@ -102,11 +103,20 @@ def _width(figure: Plot | Diagram) -> int:
 def _height(figure: Plot | Diagram) -> int:
     if isinstance(figure, Diagram):
         return int(np.clip(40 + 22 * max((units.count for units in figure.columns), default=0), 140, 300))
-    return int(np.clip(40 + 18 * len(figure.y.names), 280 if figure.equal else 230, 480))
+    return int(np.clip(40 + 18 * len(figure.y.names), 240 if figure.equal else 230, 480))
 
 
 def _fits(sheet: Sheet) -> bool:
     return 0 < len(sheet.columns) <= _MOST_COLUMNS and 0 < len(sheet.columns[0]) <= _MOST_ROWS
+
+
+def _upright(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:
+    """Turned, where long names would be broken in mid-word above narrow columns."""
+    headers, rows = spelt(sheet)
+    across, down = (sum(cell_len(str(name)) for name in names) for names in (headers, sheet.row_names))
+    if 0 < down < across > _LONGEST_HEADERS and len(rows) < _MOST_COLUMNS:
+        headers, *rows = map(list, zip(headers, *rows, strict=True))
+    return headers, rows
 
 
 def spelt(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:

@@ -40,7 +40,7 @@ def write_forecast(paper: Paper, exhibits: Exhibits, subject: Subject) -> None:
             "The forecast covers {n} steps, from {first} to {last}.",
             **_ends(times),
         ),
-        assumed and msg("It holds only if {names} turn out as assumed below.", names=model.inputs.names),
+        assumed and msg("It rests on the future values of {names} that are assumed below.", names=model.inputs.names),
     )
     paper.bullets(_warned(times, warnings))
     history = subject.table if subject.history is None else subject.history
