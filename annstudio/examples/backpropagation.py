@@ -35,12 +35,14 @@ EXAMPLES = [
         msg("BP: one step by hand"),
         msg(
             "A 1-1-1 network on two rows, small enough for paper. Follow the signal forwards and the error back, then "
-            "apply the changes. The output's net input is 0.144927, which the course text misprints as 0.143."
+            "apply the changes."
         ),
         [
             ExampleRun(
                 made("two rows", lambda: {"x": [0.7853, 1.57], "y": [0.707, 1.0]}),
-                Bp(hidden=(1,), transfer="logsig", output="logsig", trainer=Gd(rate=0.5)),
+                Bp(
+                    hidden=(1,), transfer="logsig", output="logsig", loss="squared", balance=False, trainer=Gd(rate=0.5)
+                ),
                 Setup(scaling="none"),
                 {"W1": [[0.2]], "b1": [0.3], "W2": [[0.4]], "b2": [-0.1]},
             )

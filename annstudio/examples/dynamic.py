@@ -94,7 +94,7 @@ EXAMPLES = [
         msg(
             "See the Plant page. Under the slow input the network tracks closely, but only by always relearning, and "
             "its ∂y/∂u is far from the true 3u². The second run's random input excites the plant, and the estimate "
-            "takes the true shape. The third is the textbook's own four units, on the slow input."
+            "takes the true shape. The third has just four units, on the slow input."
         ),
         [ExampleRun(_SLOW, _ONLINE, _RAW), ExampleRun(_RANDOM, _ONLINE, _RAW), ExampleRun(_SLOW, _TEXTBOOK, _RAW)],
         pace=20,

@@ -230,3 +230,45 @@ def test_the_neurons_curve_and_truth_tables_follow_the_sliders(user):
     user.wait()
     line = curve.figure.layers[0]
     np.testing.assert_allclose(line.y, 1 / (1 + np.exp(-line.x)))
+
+
+def test_the_example_has_the_textbook_settings_already(hand):
+    assert hand.lines.isVisible() and not hand.textbook.isVisible()
+
+
+@pytest.mark.parametrize("key", ["bp", "perceptron", "linear", "rbf", "competitive", "lvq", "hopfield"])
+def test_one_click_gives_the_textbook_form(user, tmp_path, key):
+    (path := tmp_path / "xor.csv").write_text("a,b,y\n0,1,1\n0,0,0\n1,0,1\n1,1,0\n")
+    user.open(path)
+    user.pick(key)
+    user.tab(Tab.BY_HAND)
+    user.wait()
+    user.click(user.bench.hand.textbook)
+    user.wait()
+    assert user.bench.hand.lines.isVisible() and not user.bench.hand.textbook.isVisible()
+    work = user.session.calculating.calculation
+    if key != "hopfield":
+        assert work.values["p"][:2].tolist() == [0, 1]
+    if key == "bp":
+        w = work.weights
+        hidden = 1 / (1 + np.exp(-w["W1"] @ [0, 1] - w["b1"]))
+        [output] = 1 / (1 + np.exp(-w["W2"] @ hidden - w["b2"]))
+        assert len(hidden) == 2 and work.values["E"] == pytest.approx((1 - output) ** 2 / 2)
+        assert work.values["change W2"][0] == pytest.approx(work.rate * (1 - output) ** 2 * output * hidden)
+
+
+def test_a_unit_responds_while_the_run_is_paused(user, mixes):
+    user.open(mixes)
+    user.set("hidden", "2")
+    user.set("trainer", "gd")
+    user.press("step")
+
+    def diagrams():
+        return [card.view for card in user.bench.training.cards if isinstance(card.view, DiagramView)]
+
+    user.wait(lambda: user.session.paused and bool(diagrams()))
+    [view] = diagrams()
+    point, none = view.centre_of((1, 0)), Qt.MouseButton.NoButton
+    QApplication.sendEvent(view, QMouseEvent(QEvent.Type.MouseMove, point, point, none, none, Qt.KeyboardModifier(0)))
+    user.wait(lambda: view.popup.isVisible())
+    assert isinstance(view.popup.figure, Sheet) and not view.toolTip()

@@ -15,7 +15,7 @@ from annstudio.gui.record import Record
 from annstudio.gui.state import State, Tab
 from annstudio.gui.threads import Lane
 from annstudio.networks.base import Network
-from annstudio.training.arithmetic import after_training, before_training, on_table
+from annstudio.training.arithmetic import after_training, before_training, on_table, textbook
 from annstudio.training.arithmetic.calculation import Calculation
 from annstudio.training.arithmetic.method import WeightTable
 from annstudio.training.experiment import Start
@@ -80,6 +80,14 @@ class Calculating(QObject):
         if not (shown and shown.model and shown.network == state.network):
             return None
         return shown if shown.table is None or (shown.table is state.table and shown.setup == state.setup) else None
+
+    @property
+    def textbook(self) -> tuple[Network, Setup] | None:
+        """The settings of an exercise, while the present ones differ."""
+        present = self._state.network, self._state.setup
+        if self.calculation is None or type(self.calculation.asked) is not type(present[0]):
+            return None
+        return wanted if (wanted := textbook(*present)) != present else None
 
     def open_example(self, example: Example) -> None:
         self.example, self._subject, self._latest, self.step = example, None, None, 0

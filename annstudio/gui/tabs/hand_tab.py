@@ -94,7 +94,10 @@ class HandTab(QWidget):
         self.apply = button("", tr("Take the new weights to the next training row (Ctrl+Enter)"), self._apply)
         for control, keys in ((self.back, "Alt+Left"), (self.next, "Alt+Right")):
             control.setShortcut(QKeySequence(keys))
-        header, footer = row(self.steps, self._pager), row(self.back, self.next, STRETCH, self.apply)
+        plain = tr("Use the plain rule on unscaled numbers, as exercises do. For BP: logsig and squared error.")
+        self.textbook = button(tr("Textbook settings"), plain, self._use_textbook, "book-open-outline")
+        header = row(self.steps, self._pager, self.textbook)
+        footer = row(self.back, self.next, STRETCH, self.apply)
         return panel(column(header, self.lines, footer, margin=8), "card")
 
     def _diagram_card(self, session: Session) -> QWidget:
@@ -120,6 +123,7 @@ class HandTab(QWidget):
         if not calculation:
             return
         self._draw_bar(calculation)
+        self.textbook.setVisible(hand.textbook is not None)
         show_text(self.problem, [hand.problem])
         show_text(self.watch, [hand.example.watch] if hand.example else [])
         show_text(self.notes, calculation.notes)
@@ -187,6 +191,11 @@ class HandTab(QWidget):
 
     def _turn(self, by: int) -> None:
         self._hand.go_to(self._hand.step + by)
+
+    def _use_textbook(self) -> None:
+        if settings := self._hand.textbook:
+            network, setup = settings
+            self._session.preparing.use(self._session.table, setup, network)
 
     def _rate_typed(self) -> None:
         if self.rate.isModified():

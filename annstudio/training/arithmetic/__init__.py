@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ from annstudio.training.history import Epoch
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.shared_datasets import SharedDatasets
+from annstudio.training.tasks import handler_of
 
 METHODS: dict[type[Network], type[Method[Any]]] = {
     Perceptron: PerceptronMethod,
@@ -75,6 +77,12 @@ def by_hand(
         setup = setup_given(targets, inputs, seed, test, validation, **data)
         calculation = before_training(network_given(network), as_table(table), setup)
     return calculation.at(calculation.row if row is None else row).with_weights(weights or {}).at_rate(rate)
+
+
+def textbook(network: Network, setup: Setup) -> tuple[Network, Setup]:
+    """The settings under which the steps are those of an exercise: the plain rule, on the numbers as they are."""
+    scales = "scaling" not in handler_of(network).unused
+    return _method_of(network).textbook(network), replace(setup, scaling="none") if scales else setup
 
 
 def before_training(

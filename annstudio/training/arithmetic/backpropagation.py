@@ -18,7 +18,7 @@ from annstudio.networks.multilayer.bp_weights import hidden_sizes
 from annstudio.numerics import losses
 from annstudio.numerics.layer_objective import LayerObjective
 from annstudio.numerics.objective import flattened
-from annstudio.training.arithmetic.descent import SIGN_NOTE, Descent
+from annstudio.training.arithmetic.descent import SIGN_NOTE, Descent, plain_descent
 from annstudio.training.arithmetic.forward import Layer, activation, net_input, titled
 from annstudio.training.arithmetic.method import WeightTable
 from annstudio.training.arithmetic.steps import Quantity, Step
@@ -37,6 +37,21 @@ _SLOPES = {
 
 
 class BpMethod(Descent[Bp]):
+    @classmethod
+    def textbook(cls, network: Bp) -> Bp:
+        return replace(
+            network,
+            hidden=network.hidden or (2,),
+            transfer="logsig",
+            output="logsig",
+            loss="squared",
+            trainer=plain_descent(network.trainer),
+            decay=None,
+            balance=False,
+            reduce=AllInputs(),
+            resize=FixedSize(),
+        )
+
     @cached_property
     def _plain(self) -> Bp:
         """Without the remedies, and with the error measure that the real trainer would take."""

@@ -14,6 +14,11 @@ from annstudio.training.arithmetic.writing import times
 SIGN_NOTE = msg("δ is ∂E/∂n. Books that define it as −∂E/∂n drop the minus sign here and in the weight changes.")
 
 
+def plain_descent(trainer: Option) -> Gd:
+    """At the usual rate of an exercise, unless it is plain descent already."""
+    return trainer if type(trainer) is Gd else Gd(rate=0.5)
+
+
 class Descent(Method[N]):
     @property
     @abstractmethod

@@ -1,5 +1,6 @@
 """A Hopfield network's recall, update by update, and Hebb's rule, written out."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise
 
@@ -24,6 +25,10 @@ _NET = "nᵢ = Σⱼ wᵢⱼ·aⱼ + bᵢ"
 
 class HopfieldMethod(Method[Hopfield]):
     has_rate = False
+
+    @classmethod
+    def textbook(cls, network: Hopfield) -> Hopfield:
+        return replace(network, rule="hebb")
 
     @classmethod
     def starts_designed(cls, network: Hopfield) -> bool:

@@ -56,6 +56,11 @@ class Method(ABC, Generic[N]):
         return network
 
     @classmethod
+    @abstractmethod
+    def textbook(cls, network: N) -> N:
+        """The network as exercises set it, at the size that the user gave it."""
+
+    @classmethod
     def starts_designed(cls, network: N) -> bool:
         """Whether there is nothing to work with before the network is complete."""
         return False

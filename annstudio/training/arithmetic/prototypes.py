@@ -53,6 +53,10 @@ class _Prototypes(Method[N]):
 
 
 class CompetitiveMethod(_Prototypes[Competitive]):
+    @classmethod
+    def textbook(cls, network: Competitive) -> Competitive:
+        return replace(network, conscience=False, cooling=1.0)
+
     def own_rate(self) -> float | None:
         return self.network.rate
 
@@ -68,6 +72,10 @@ class CompetitiveMethod(_Prototypes[Competitive]):
 
 
 class LvqMethod(_Prototypes[Lvq]):
+    @classmethod
+    def textbook(cls, network: Lvq) -> Lvq:
+        return replace(network, rule="1", cooling=1.0)
+
     def own_rate(self) -> float | None:
         return self.network.rate
 

@@ -11,11 +11,12 @@ from annstudio.core.figures import Light
 from annstudio.core.settings import Option
 from annstudio.core.text import Message, Text, msg
 from annstudio.networks.base import Network
+from annstudio.networks.radial.designs import Exact
 from annstudio.networks.radial.gradient import Gradient
 from annstudio.networks.radial.objectives import BellObjective
 from annstudio.networks.radial.rbf import Rbf
 from annstudio.networks.radial.spread import HALF_HEIGHT
-from annstudio.training.arithmetic.descent import SIGN_NOTE, Descent
+from annstudio.training.arithmetic.descent import SIGN_NOTE, Descent, plain_descent
 from annstudio.training.arithmetic.forward import activation, distances, net_input, titled
 from annstudio.training.arithmetic.method import WeightTable, unit_names
 from annstudio.training.arithmetic.steps import Quantity, Step
@@ -25,6 +26,13 @@ _SYMBOLS = {"centres": "c", "spreads": "s", "W": "w⁽²⁾", "b": "b⁽²⁾"}
 
 
 class RbfMethod(Descent[Rbf]):
+    @classmethod
+    def textbook(cls, network: Rbf) -> Rbf:
+        design = network.design
+        if not isinstance(design, Gradient):
+            design = Gradient(units=None if isinstance(design, Exact) else design.units)
+        return replace(network, design=replace(design, trainer=plain_descent(design.trainer)))
+
     @classmethod
     def continuing(cls, network: Rbf, rate: float | None) -> Rbf:
         return network if network.can_continue() else replace(network, design=Gradient(), epochs=None)

@@ -33,6 +33,10 @@ class _SingleLayer(Method[N]):
 class PerceptronMethod(_SingleLayer[Perceptron]):
     has_rate = False
 
+    @classmethod
+    def textbook(cls, network: Perceptron) -> Perceptron:
+        return replace(network, rule="plain")
+
     def stepper(self) -> Network:
         return self.network
 
@@ -50,6 +54,10 @@ class PerceptronMethod(_SingleLayer[Perceptron]):
 
 
 class LinearMethod(_SingleLayer[Linear]):
+    @classmethod
+    def textbook(cls, network: Linear) -> Linear:
+        return network if type(network.trainer) is Lms else replace(network, trainer=Lms())
+
     @classmethod
     def continuing(cls, network: Linear, rate: float | None) -> Linear:
         return network if network.can_continue() else replace(network, trainer=Lms(rate=rate))
