@@ -1,6 +1,6 @@
 """What a careful colleague would point out in the training rows before anyone trusts a score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def give_aways(table: Table, rows: Indices, inputs: Coding, targets: Coding) -> 
     ]:
         truth = answers[sample]
         named = {f"“{code.name}”": (code, x) for code, x in zip(inputs.codes, columns, strict=True)}
-        if names := [name for name, (code, x) in named.items() if _tells(code, x, target, truth)]:
+        if names := [name for name, (code, x) in named.items() if _tells(code, x, target, truth, columns)]:
             yield counted(
                 len(names),
                 "{names} alone gives “{target}” away. "
@@ -93,7 +93,7 @@ def _formula(columns: Mapping[str, Array], y: Array) -> tuple[str, str] | None:
     return None
 
 
-def _tells(code: Code, x: Array, target: Code, y: Array) -> bool:
+def _tells(code: Code, x: Array, target: Code, y: Array, inputs: Sequence[Array]) -> bool:
     checkpoint()
     known = np.isfinite(x)
     if known.sum() < max(_FEWEST_ROWS, len(x) / 2):
@@ -110,7 +110,29 @@ def _tells(code: Code, x: Array, target: Code, y: Array) -> bool:
         return straight > 0.9999
     # Ranks see through a logarithm, and are not fooled by a few huge values that both columns share.
     ranked = correlation(_ranks(x), _ranks(y)) ** 2
-    return ranked > 0.9999 or (straight > 0.96 and ranked > 0.8)
+    if ranked > 0.9999:
+        return True
+    return straight > 0.96 and ranked > 0.8 and not _others_matter(x, y, [column[known] for column in inputs])
+
+
+def _others_matter(x: Array, y: Array, inputs: Sequence[Array]) -> bool:
+    """Whether what x leaves of y follows the inputs. Then x is only the strongest cause, and no noisy copy of y."""
+    # Among many inputs no row has a near neighbour.
+    if len(inputs) >= _PAIRED_INPUTS.start:
+        return False
+    # A copy of y carries y's other causes in it, and so goes with them.
+    others = [column for column in inputs if not np.array_equal(column, x) and np.ptp(_ranks(column))]
+    if not others or any(correlation(_ranks(x), _ranks(column)) ** 2 > 0.2 for column in others):
+        return False
+    from scipy.spatial import KDTree
+
+    x, y = x / abs(x).max(), y / abs(y).max()
+    left = y - np.polyval(np.polyfit(x - x.mean(), y, 1), x - x.mean())
+    order = np.argsort(x)
+    places, first = np.unique(np.column_stack([_ranks(column) for column in inputs]), axis=0, return_index=True)
+    nearest = first[KDTree(places).query(places, 2)[1][:, 1]]
+    # Neighbours in x alone share the bend of a curved copy, so those in all inputs must agree better than they.
+    return bool(np.mean((left[first] - left[nearest]) ** 2) < 0.6 * np.mean(np.diff(left[order]) ** 2))
 
 
 def _tells_class(x: Array, classes: Indices, coded: bool) -> bool:

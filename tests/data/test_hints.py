@@ -111,3 +111,14 @@ def test_real_files(real_data):
     assert "classify it" in notes("optdigits.tra")
     for name in ("concrete.csv", "iris.csv", "ENB2012_data.xlsx", "benchmark/yacht.csv", "benchmark/cancer1.csv"):
         assert " give" not in notes(name)
+
+
+@pytest.mark.parametrize("formula", ["z = sin(x)*cos(y)", "z = x + y/10", "z = x + y*w/5", "y = 2*x", "y = sin(x)"])
+@pytest.mark.parametrize("how", [{}, {"noise": 0.02}, {"layout": "grid"}])
+def test_the_strongest_cause_is_no_give_away(formula, how):
+    assert not leaks(ann.sample(formula, **how))
+
+
+def test_a_bent_and_noisy_copy_is_a_give_away():
+    copy = Y + (Y - 10) ** 2 / 20 + np.random.default_rng(1).normal(size=300) / 20
+    assert "“copy” alone" in leaks({"a": A, "copy": copy, "y": Y})
