@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from annstudio.analysis.labels import labels_of
+from annstudio.analysis.labels import labels_of, listed, setting_label, with_value
 from annstudio.analysis.standings import Contender, Standings
 from annstudio.core.arrays import Array
 from annstudio.core.figures import (
@@ -40,7 +40,7 @@ _WAITING = Notice(msg("No trial has finished."))
 def standings_pictures(standings: Standings, options: Options) -> list[Picture]:
     pictures = []
     if standings.swept and _numbers(_values(standings, 0)) is not None:
-        title = msg("Error against {setting}", setting=standings.swept[0])
+        title = msg("Error against {setting}", setting=_swept(standings, 0))
         pictures.append(Picture(title, partial(_against_setting, standings)))
     else:
         pictures.append(Picture(msg("Error of each"), partial(_by_contender, standings)))
@@ -62,7 +62,7 @@ def _against_setting(standings: Standings) -> Figure:
     for colour, ((key, *second), own) in enumerate(lines.items()):
         own.sort(key=lambda one: float(one.values[0]))
         x, means = np.array([float(one.values[0]) for one in own]), np.array([one.mean for one in own])
-        label = " ".join([key] * several + [f"{standings.swept[-1]}={value}" for value in second if value])
+        label = listed([*[key] * several, *(with_value(_swept(standings, -1), value) for value in second if value)])
         if len(lines) == 1:
             layers.append(Points(*_trials(own, x), "faint", msg("one trial"), size=5))
         layers += [Curve(x, means, colour, label or msg("average")), Points(x, means, colour, size=7)]
@@ -71,7 +71,7 @@ def _against_setting(standings: Standings) -> Figure:
     ends = np.array([settings.min(), settings.max()])
     for colour, one in enumerate(shown, len(lines)):
         layers.append(Curve(ends, np.full(2, one.mean), colour, one.name, "dashed"))
-    across = Axis(standings.swept[0], log=_is_wide(settings, 20), whole=bool(np.all(settings == settings.round())))
+    across = Axis(_swept(standings, 0), log=_is_wide(settings, 20), whole=bool(np.all(settings == settings.round())))
     return Plot(layers, across, _error_axis(standings, [*networks, *shown]))
 
 
@@ -88,7 +88,9 @@ def _by_contender(standings: Standings) -> Figure:
         Points(means[len(best) :], places[len(best) :], "ink", msg("baseline") if rows != best else "", "diamond", 9),
     ]
     caption: Text = msg("The best {n} of {total}", n=len(best), total=len(networks)) if networks[len(best) :] else ""
-    names = Axis(names=[labels[one] for one in rows], inverted=True)
+    # Long names are cut short, and their ranks still tell them apart.
+    ranked = [listed([f"{rank}.", labels[one]]) if one.network else labels[one] for rank, one in enumerate(rows, 1)]
+    names = Axis(names=ranked, inverted=True)
     return Plot(layers, _error_axis(standings, rows), names, caption=caption)
 
 
@@ -106,7 +108,7 @@ def _heat_map(standings: Standings, options: Options) -> Figure:
     layers: list[Layer] = [Tiles(x, y, means, scale="diverging", limits=limits, label=msg("Error"))]
     if limits and len(names[0]) * len(names[1]) <= _MOST_WRITTEN:
         layers.append(Labels(x, y, [number(mean, 3) for mean in means]))
-    across, up = (Axis(setting, names=own) for setting, own in zip(standings.swept, names, strict=True))
+    across, up = (Axis(_swept(standings, at), names=own) for at, own in enumerate(names))
     return Plot(layers, across, up, controls=[choice] if len(titles) > 1 else [])
 
 
@@ -147,6 +149,10 @@ def _near(others: Sequence[Contender], networks: Sequence[Contender]) -> list[Co
     """Without those so far behind that the differences between the networks would be flattened."""
     worst = max(float(one.errors.max()) for one in networks)
     return [one for one in others if one.mean <= 2 * worst]
+
+
+def _swept(standings: Standings, at: int) -> Text:
+    return setting_label(standings.contenders, standings.swept[at])
 
 
 def _values(standings: Standings, at: int) -> list[str]:

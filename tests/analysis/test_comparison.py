@@ -133,7 +133,7 @@ def test_few_rows_give_training_errors_and_say_so():
 
 def test_a_clear_lead_and_a_lucky_one():
     clear = compare(SMALL, wave(), sweep={"hidden": [1, 6]}).verdict
-    assert clear.tone == "good" and "hidden=6" in str(clear.sentences[0]) and "more than chance" in str(clear)
+    assert clear.tone == "good" and "Hidden units = 6" in str(clear.sentences[0]) and "more than chance" in str(clear)
     assert "could be chance" in str(compare(SMALL, wave(noise=0.3), sweep={"hidden": [5, 6]}).verdict)
 
 

@@ -37,8 +37,8 @@ def test_lm_beats_gdx_which_beats_gd():
 
 
 def test_slow_good_and_oscillating_rates_share_one_plot():
-    curves = {layer.label: layer.y for layer in drawn(example("compare-rates").compare())[-1].layers}
-    slow, good, wild = (curves[f"rate={rate}"] for rate in (0.01, 0.3, 0.8))
+    curves = {str(layer.label): layer.y for layer in drawn(example("compare-rates").compare())[-1].layers}
+    slow, good, wild = (curves[f"Learning rate = {rate}"] for rate in (0.01, 0.3, 0.8))
     assert good[-1] < slow[-1] / 5 and np.mean(np.diff(wild) > 0) > 0.3
 
 
@@ -62,7 +62,8 @@ def test_two_settings_give_lines_and_a_heat_map():
     network = ann.network("bp", trainer="lm")
     standings = compare(network, CURVE(), sweep={"hidden": [2, 3, 6], "epochs": [2, 20]}, seeds=1)
     lines, heat, _ = drawn(standings)
-    assert [layer.label for layer in lines.layers if isinstance(layer, Curve)][:2] == ["epochs=2", "epochs=20"]
+    assert [str(one.label) for one in lines.layers if isinstance(one, Curve)][:2] == ["Epochs = 2", "Epochs = 20"]
+    assert [str(axis.label) for axis in (lines.x, heat.x, heat.y)] == ["Hidden units", "Hidden units", "Epochs"]
     assert isinstance(tiles := heat.layers[0], Tiles) and (heat.x.names, heat.y.names) == (["2", "3", "6"], ["2", "20"])
     assert tiles.values[(tiles.x == 2) & (tiles.y == 1)] == standings.contenders[5].mean
 
@@ -74,7 +75,7 @@ def test_pictures_of_a_hundred_contenders_and_of_none():
         for size in range(1, 101)
     ]
     ranking, curves = drawn(Standings(msg("RMSE"), many))
-    assert ranking.y.names[:2] == ["100", "99"] and len(ranking.y.names) < 20
+    assert list(map(str, ranking.y.names[:2])) == ["1. 100", "2. 99"] and len(ranking.y.names) < 20
     assert 0 < sum(bool(layer.label) for layer in curves.layers) <= 10
     assert all(isinstance(figure, Notice) for figure in drawn(Standings(msg("RMSE"), swept=("a", "b"))))
 

@@ -40,7 +40,7 @@ def test_a_sweep_fills_a_table_that_sorts_copies_and_opens(user, mixes):
 
     header = tab.table.horizontalHeader()
     user.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 15, 5))
-    assert shown(tab, "hidden").tolist()[:4] == ["1", "1", "4", "4"]
+    assert shown(tab, "Hidden units").tolist()[:4] == ["1", "1", "4", "4"]
     user.click(tab.copy)
     assert len(QApplication.clipboard().text().splitlines()) == 1 + expected.rows
     user.click_cell(tab.table, 3, 0)

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from annstudio.analysis.labels import setting_label
 from annstudio.analysis.standings import Contender, Standings
 from annstudio.core.figures import Sheet
 from annstudio.core.table import is_text
@@ -56,7 +57,8 @@ class StandingsView(SheetView):
             keys = board.labels(self._sorted_by)[0] if None in numbers else np.array(numbers)
         self._order = np.argsort(-keys if self._descending else keys, kind="stable")
         arrow = " ▾" if self._descending else " ▴"
-        headers = [f"{_TITLES.get(name, name)}{arrow * (name == self._sorted_by)}" for name in board]
+        titles = {name: setting_label(standings.contenders, name) for name in standings.swept} | _TITLES
+        headers = [f"{titles.get(name, name)}{arrow * (name == self._sorted_by)}" for name in board]
         self.draw(Sheet(headers, [cells[self._order] for cells in board.values()]))
         if kept in self._order and (not self.spans or self._order[self.spans[0].top()] != kept):
             self.selectRow(self._order.tolist().index(kept))
