@@ -58,7 +58,7 @@ class EditableSheet(SheetView):
     def heading(self, column: int) -> str:
         return str(self.cells.sheet.headers[column])
 
-    def moveCursor(self, action: Move, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+    def moveCursor(self, action: SheetView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         index = super().moveCursor(action, modifiers)
         if not index.isValid() or index.column() >= self._fixed or action not in (Move.MoveNext, Move.MovePrevious):
             return index

@@ -129,13 +129,13 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
                 self._box.addItem(item, ignoreBounds=True)
         for at, (item, layer) in enumerate(zip(self._items, layers, strict=True)):
             if not (self._layers and _same_points(layer, self._layers[at])):
-                fill_item(item, layer, polished, self._pixel)
+                fill_item(item, layer, polished, self._pen_scale)
         self._layers = layers
         if not self._zoomed:
             self.show_all()
 
     @property
-    def _pixel(self) -> float:
+    def _pen_scale(self) -> float:
         """Pens are measured in the screen's own dots, except in a picture that is being saved."""
         return 1 if self.testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen) else self.devicePixelRatioF()
 
