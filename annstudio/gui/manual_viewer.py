@@ -57,7 +57,7 @@ class ManualViewer(QDialog):
         self.notice.setVisible(current() != ENGLISH)
 
         self.browser.sourceChanged.connect(self._dress_page)
-        self.contents.currentItemChanged.connect(lambda item: item and self._turn_to(item.data(_PAGE)))
+        self.contents.currentItemChanged.connect(lambda item: self._turn_to(item.data(_PAGE)) if item else None)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
         self._turn_to(page)
