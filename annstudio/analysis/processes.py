@@ -1,5 +1,6 @@
 """The worker processes of this computer. Each has an executor of its own, since one death breaks a whole executor."""
 
+import atexit
 import pickle
 import signal
 import tempfile
@@ -73,6 +74,8 @@ class Processes:
             self._folder.cleanup()
 
 
+# An executor that is still held while Python takes its modules apart prints a traceback.
+@atexit.register
 def shutdown() -> None:
     """End every worker process. The next job starts new ones."""
     with _lock:
