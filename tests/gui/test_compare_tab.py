@@ -106,7 +106,7 @@ def test_the_textbook_comparisons_open_from_the_examples_menu(user):
 
 def test_find_best_ends_in_an_ordinary_run_that_saves_and_predicts(user, mixes):
     tab = at_compare(user, mixes)
-    user.enter(tab.seconds, "2")
+    user.enter(tab.seconds, "5")
     user.press("find")
     user.wait()
     result = user.session.shown.result

@@ -66,6 +66,12 @@ def test_future_inputs_are_asked_for_then_typed_or_pasted(user):
     user.click(tab.paste)
     user.wait()
     assert user.session.outlook.forecast["gas"][0] > expected[0] + 20
+    for steps, edits in (("1", ["5"]), ("2", [])):
+        user.enter(tab.steps, steps)
+        user.wait()
+        for text in edits:
+            tab.future.cells.setData(tab.future.cells.index(0, 1), text)
+    assert user.session.outlook.grid["cold"].tolist() == [5, 1]
 
 
 def test_future_inputs_outlast_a_refusal_and_a_look_at_another_run(user):

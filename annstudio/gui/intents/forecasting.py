@@ -16,7 +16,7 @@ from annstudio.gui.intents.reading import Reader
 from annstudio.gui.state import Outlook, State, Tab
 from annstudio.gui.threads import Lane
 from annstudio.training.model import Model
-from annstudio.training.tasks.series.forecasting import future_table
+from annstudio.training.tasks.series.forecasting import MOST_STEPS, future_table
 
 
 class Forecasting(QObject):
@@ -59,7 +59,7 @@ class Forecasting(QObject):
 
     def paste_future_cells(self, name: str, row: int, text: str) -> None:
         """Cells that do not fit at that place may still be whole rows, with headings or times."""
-        if (grid := self._state.outlook.grid) is not None:
+        if (grid := self._whole_grid()) is not None:
             try:
                 pasted = with_pasted(grid, name, row, text)
             except AnnError:
@@ -67,14 +67,22 @@ class Forecasting(QObject):
             else:
                 self._edit_future(lambda _: pasted)
 
+    def _whole_grid(self) -> Table | None:
+        """The grid, and after it any values that were given for later steps, which an edit must not drop."""
+        asked = self._state.outlook
+        if asked.model and asked.grid is not None and asked.future is not None and asked.future.rows > asked.grid.rows:
+            return future_table(asked.model, min(asked.future.rows, MOST_STEPS), asked.future, asked.history)
+        return asked.grid
+
     def _edit_future(self, edit: Callable[[Table], Table]) -> None:
-        if (grid := self._state.outlook.grid) is not None:
+        outlook = self._state.outlook
+        if outlook.grid is not None and (grid := self._whole_grid()) is not None:
             try:
                 grid = edit(grid)
             except AnnError as error:
                 self._refuse(error.message)
             else:
-                self._ask(replace(self._state.outlook, future=grid, grid=grid, refusal=None))
+                self._ask(replace(outlook, future=grid, grid=grid.take(slice(outlook.grid.rows)), refusal=None))
 
     def _refuse(self, refusal: Message) -> None:
         self._ask(replace(self._state.outlook, refusal=refusal))
