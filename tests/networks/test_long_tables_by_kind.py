@@ -124,3 +124,11 @@ def test_the_rate_for_a_long_series_is_tried_on_its_latest_steps(monkeypatch, ke
     y = np.convolve(u, 0.5 ** np.arange(12))[:2000]
     y[1500:1600] = np.nan
     assert ann.train(key, {"u": u, "y": y}).scores["test"]["y"]["r2"] > 0.99
+
+
+def test_the_delta_rule_in_blocks_is_the_delta_rule():
+    patterns, w = np.random.default_rng(0).choice([-1.0, 1.0], (150, 300)), np.zeros((300, 300))
+    for t in patterns:
+        w += np.outer(t - w @ t, t) / 300
+    model = ann.train(ann.network("bsb", epochs=1), {f"c{at}": cell for at, cell in enumerate(patterns.T)}).model
+    np.testing.assert_allclose(model.weights["W"], (w + w.T) / 2, atol=1e-12)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annstudio.core.arrays import Array, Weights
+from annstudio.core.progress import checkpoint
 from annstudio.core.steps import Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
@@ -25,11 +26,13 @@ class Bam(Memory):
 
     def learn(self, weights: Weights, problem: Problem, rng: np.random.Generator) -> Steps:
         x, y = weights["cues"], weights["answers"]
-        return store_in_turn(
-            weights,
-            lambda cues, answers: {"W": answers.T @ cues},
-            lambda: not_held(np.hstack([y @ weights["W"], x @ weights["W"].T]), np.hstack([x, y])),
-        )
+
+        def error() -> float:
+            back = not_held(y @ weights["W"], x)
+            checkpoint()
+            return (back * x.size + not_held(x @ weights["W"].T, y) * y.size) / (x.size + y.size)
+
+        return store_in_turn(weights, lambda cues, answers: {"W": answers.T @ cues}, error)
 
     def settle(self, weights: Weights, probe: Array) -> Settling:
         w = weights["W"]

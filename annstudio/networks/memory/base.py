@@ -160,9 +160,11 @@ def nearest_pattern(weights: Weights, probes: Array, answers: Array) -> Indices:
 def store_in_turn(weights: Weights, design: Callable[[Array, Array], Weights], error: Callable[[], float]) -> Steps:
     """For rules that need no repetition: each epoch adds a pattern, or several where there are many."""
     cues, answers = weights["cues"], weights["answers"]
+    checkpoint()
     yield Step(error())
     for count in np.linspace(0, len(cues), min(len(cues), _MOST_STAGES) + 1).round().astype(int)[1:]:
         weights.update(design(cues[:count], answers[:count]))
+        checkpoint()
         yield Step(error())
     return Stop("stored", msg("every pattern has been presented"))
 

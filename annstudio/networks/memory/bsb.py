@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from annstudio.core.arrays import Array, Weights
-from annstudio.core.progress import checkpoint
 from annstudio.core.settings import setting
 from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Schedule, epochs_setting
 from annstudio.networks.memory.base import Memory, Settling, iterate, patterns_of, quadratic_energy, store_in_turn
+from annstudio.numerics.blocks import row_blocks
 
 _MOST_STEPS = 1000
 
@@ -77,9 +77,10 @@ class Bsb(Memory):
         while True:
             yield Step(error())
             w = weights["W"].copy()
-            for t in patterns:
-                checkpoint()
-                w += np.outer((t - w @ t) / cells, t)
+            for block in row_blocks(*patterns.shape):
+                # Each pattern meets the changes that those before it made, which is a triangular system.
+                t = patterns[block]
+                w += np.linalg.solve(np.tril(t @ t.T, -1) + cells * np.eye(len(t)), t - t @ w.T).T @ t
             # Only symmetric weights have an energy.
             weights["W"] = (w + w.T) / 2
 
