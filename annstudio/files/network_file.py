@@ -105,7 +105,8 @@ def _code_from(content: dict[str, Any]) -> Code:
         numbers = {field: float(content[field]) for field in ("centre", "spread", "fill", "low", "high")}
         if not np.isfinite(list(numbers.values())).all():
             raise ValueError("scaling is not finite")
-        return NumberCode(name, **numbers, date=bool(content["date"]), missing=tuple(map(float, content["missing"])))
+        missing, whole = tuple(map(float, content["missing"])), bool(content.get("whole"))
+        return NumberCode(name, **numbers, date=bool(content["date"]), missing=missing, whole=whole)
     levels, numeric = tuple(map(str, content["levels"])), bool(content["numeric"])
     if content["fill"] not in range(len(levels)) or (numeric and not np.isfinite([*map(float, levels)]).all()):
         raise ValueError("levels do not fit")

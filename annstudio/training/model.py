@@ -1,6 +1,7 @@
 """A trained network, complete: it takes the user's columns and answers in the user's units."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from annstudio.core.text import Message, counted, msg, tr
 from annstudio.data.convert import as_table
 from annstudio.networks.base import Task, Trained
 from annstudio.training.assessment import Verdict
+from annstudio.training.by_position import in_words, matched, renamed
 from annstudio.training.intervals import Intervals
 from annstudio.training.lineage import UNKNOWN, Lineage
 from annstudio.training.tasks import handler_of
@@ -62,18 +64,34 @@ class Model(Trained):
         answers, warnings = self.answer(as_table(table))
         return Table(uniquely_named([*answers.main, ("warning", warnings), *answers.further]))
 
-    def annotate(self, table: Any) -> Table:
-        """The given columns, with the answers after them."""
+    def annotate(self, table: Any, by_position: bool = False) -> Table:
+        """The given columns, with the answers after them. `by_position` ignores their names, and adds a note."""
         given = as_table(table)
-        answers, warnings = self.answer(given)
+        pairs = self.matched_by_position(given) if by_position else {}
+        answers, warnings = self.answer(renamed(given, pairs) if pairs else given)
         columns = [(name, given.as_written(name)) for name in given]
         columns += [(answers.prefix + name, column) for name, column in answers.main]
-        notes = list(given.messages)
+        notes = [in_words(pairs), *given.messages] if pairs else list(given.messages)
         if warned := int(np.sum(warnings != "")):
             notes.append(counted(warned, "{n} row has a warning.", "{n} rows have a warning."))
         return Table(
             uniquely_named([*columns, ("warning", warnings), *answers.further]), name=given.name, messages=notes
         )
+
+    def matched_by_position(self, table: Table) -> dict[str, str]:
+        """The input that each column would be taken for."""
+        if not self.by_row:
+            raise DataError(msg("The columns of a time series can only be matched by name."))
+        return matched(self, table)
+
+    def position_offer(self, table: Table) -> dict[str, str]:
+        """The same, but empty unless matching by name fails and matching by position does not."""
+        with suppress(DataError):
+            self.inputs.columns_in(table)
+            return {}
+        with suppress(DataError):
+            return self.matched_by_position(table)
+        return {}
 
     def answer(self, table: Table) -> tuple[Answers, Array]:
         """The answers, and each row's warnings as text."""

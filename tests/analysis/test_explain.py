@@ -13,6 +13,7 @@ from annstudio.analysis.explain import importance_pictures
 from annstudio.analysis.explain.conformal import in_words
 from annstudio.analysis.explain.ranking import importance_pages
 from annstudio.analysis.explain.shuffling import shuffled
+from annstudio.analysis.explain.what_if import answer_at, point_with
 from annstudio.analysis.explain.what_if_pictures import what_if_pages
 from annstudio.core.figures import Plot
 from annstudio.core.progress import Cancelled, watched_by
@@ -166,6 +167,86 @@ def test_a_mix_that_no_row_has_is_avoided_or_flagged():
     wild, tame = (ann.best_inputs(result, near=near) for near in (False, True))
     assert wild["predicted y"] > 0.9 and any("No training row" in note for note in wild.notes)
     assert 0.04 < tame["predicted y"] < 0.12 and not any("No training row" in note for note in tame.notes)
+
+
+def rooms():
+    """The surface follows from the walls and the roof, and their three medians do not fit together."""
+    rng = np.random.default_rng(0)
+    wall, roof = np.array([(240, 220), (290, 110), (320, 220), (340, 120), (410, 120)], float)[np.arange(200) % 5].T
+    glass = rng.random(200)
+    return {"surface": wall + 2 * roof, "wall": wall, "roof": roof, "glass": glass, "load": wall / roof + glass}
+
+
+def test_inputs_that_depend_on_each_other_start_and_stay_together():
+    result = ann.with_intervals(ann.train(ann.network("bp", hidden=6, trainer="lm", epochs=40), rooms()))
+    model, data = result.model, result.dataset
+    start = point_with(model.inputs, {}, data)
+    assert start[0] == start[1] + 2 * start[2] and answer_at(model, start, data)[1] == ""
+    assert "no training row is like" in answer_at(model, start + np.array([10, 0, 0, 0]), data)[1][0]
+    for goal, end in (("max", 410 / 120 + 1), ("min", 240 / 220)):
+        best = ann.best_inputs(result, goal)
+        assert best["surface"] == pytest.approx(best["wall"] + 2 * best["roof"], abs=1)
+        assert best["predicted load"] == pytest.approx(end, abs=0.15) and "load low" in best
+
+
+def test_a_far_answer_is_warned_of_and_a_missing_table_is_noted():
+    p, gap = np.random.default_rng(0).uniform((0, -0.05), (1, 0.05), (300, 2)).T
+    model = ann.with_intervals(ann.train("linear", {"p": p, "q": p + gap, "y": gap})).model
+    usual, wild = model.predict({"p": [0.5, 0.1], "q": [0.52, 0.9]})["warning"]
+    assert usual == "" and "the answer is far outside the training range of y" in wild
+    asked, free = (ann.best_inputs(model, near=near) for near in (True, False))
+    assert "Without the training table" in asked.notes[-1] and asked.notes[:-1] == free.notes
+    assert "y low" not in asked
+
+
+def test_whole_numbers_stay_whole_and_the_others_make_up_for_it(tmp_path):
+    rng = np.random.default_rng(0)
+    table = {"n": rng.integers(3, 9, 100), "x": rng.random(100)}
+    ann.save(ann.train("linear", table | {"y": table["n"] + table["x"]}).model, tmp_path / "n.ann")
+    found = ann.best_inputs(ann.load(tmp_path / "n.ann"), 4.3)
+    assert found["n"] == 4 and found["x"] == pytest.approx(0.3, abs=1e-3)
+
+
+def test_intervals_repeat_every_run_even_in_a_reopened_project(tmp_path):
+    table, start = as_table(parabola(80, 0)), {"W1": np.eye(3), "b1": [0] * 3, "W2": [[1] * 3], "b2": [0]}
+
+    def trained(epochs, start, test=None):
+        network = ann.network("bp", hidden=3, trainer="gd", epochs=epochs)
+        return ann.train(network, table, start=start, validation=0, test=test)
+
+    first, at_once = trained(30, start), ann.with_intervals(trained(32, start))
+    further = trained(2, first.model)
+    run = ann.Entry(1, further.requested, table, result=further)
+    ann.save_project(ann.Project(table, further.requested, runs=[run]), tmp_path / "p.annproj")
+    reopened = ann.load_project(tmp_path / "p.annproj").runs[0].result
+    assert [one.continued for one in (first, further, reopened)] == [False, True, True]
+    for one in (further, reopened, trained(0, reopened.model)):
+        assert ann.with_intervals(one).intervals.half_widths == pytest.approx(at_once.intervals.half_widths)
+
+    ann.save(first.model, tmp_path / "n.ann")
+    with pytest.raises(ann.AnnError, match="went on from a network file"):
+        ann.with_intervals(trained(2, ann.load(tmp_path / "n.ann")))
+    with pytest.warns(UserWarning), pytest.raises(ann.AnnError, match="other training rows"):
+        ann.with_intervals(trained(2, first.model, test=0.4))
+
+
+def test_columns_are_matched_by_position_only_when_asked(tmp_path, capsys):
+    a, b = np.random.default_rng(0).random((2, 40))
+    model, net, data = (
+        ann.train("linear", {"a": a, "b": b, "y": 9 + a - b}).model,
+        tmp_path / "n.ann",
+        tmp_path / "d.csv",
+    )
+    for table in ({"b": a, "a": b}, {"p": a, "q": b, "r": 9 + a}, {"r": 9 + a, "p": a, "q": b}):
+        np.testing.assert_allclose(model.annotate(table, by_position=True)["predicted y"], 9 + a - b)
+    with pytest.raises(ann.AnnError, match="in this order: a, b"):
+        model.annotate({"p": a}, by_position=True)
+    ann.save(model, net)
+    ann.save_csv(as_table(table), data)
+    assert cli.run(["predict", str(net), str(data)]) == 2 and "add --by-position" in capsys.readouterr().err
+    assert cli.run(["predict", str(net), str(data), "--by-position"]) == 0
+    printed = capsys.readouterr()
+    assert "p → a; q → b" in printed.err and "r,p,q,predicted y" in printed.out
 
 
 @pytest.mark.parametrize("seed", range(3))

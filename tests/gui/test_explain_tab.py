@@ -40,6 +40,7 @@ def test_the_answer_and_the_curves_follow_the_inputs(user, mixes):
     model = explain(user, mixes).model
     page = turn_to(user, "What if").what_if
     cement, water, age = page.inputs.editors.values()
+    first = cement.value.text()
     user.enter(water.value, "150")
     user.enter(age.value, "28")
     user.qtbot.keyClick(cement.slider, Qt.Key.Key_End)
@@ -56,7 +57,7 @@ def test_the_answer_and_the_curves_follow_the_inputs(user, mixes):
     user.wait()
     assert 200 < float(cement.value.text()) < 400 and 0 < cement.slider.value() < cement.slider.maximum()
     user.click(page.reset)
-    assert float(cement.value.text()) == model.inputs.codes[0].fill
+    assert cement.value.text() == first
 
 
 def test_best_inputs_are_found_held_and_tried(user, mixes):
@@ -73,7 +74,7 @@ def test_best_inputs_are_found_held_and_tried(user, mixes):
     assert page.inputs.editors[2].tick.isChecked()
     user.click(page.find_best)
     user.wait()
-    assert page.answer.answer.text() == "strength = 55" and page.card.figure.columns[2][2] == "held"
+    assert page.answer.answer.text() == "strength = 55" and page.card.figure.columns[3][2] == "held"
     user.click(page.try_out)
     user.wait()
     assert tab.what_if.answer.answer.text() == "strength = 55" and tab.what_if.inputs.editors[2].value.text() == "28"
@@ -104,7 +105,51 @@ def test_intervals_reach_the_predict_tab_and_the_project(user, mixes):
     user.click(user.bench.predict.reuse)
     user.wait()
     assert list(user.session.answers)[-2:] == ["strength low", "strength high"]
-    assert user.bench.predict.typed.detail.text().startswith("99% interval: ")
+    assert user.bench.predict.typed.answer.intervals[0].text().startswith("99% interval: ")
+
+
+def test_a_row_unlike_any_in_training_gets_a_caution_and_no_interval(user):
+    n, noise = np.arange(120.0) % 6, np.random.default_rng(0).random(120)
+    table = {"n": n, "twice": 2 * n + 0.01 * noise, "y": n + np.roll(noise, 1)}
+    ann.save_csv(as_table(table), user.folder / "rows.csv")
+    explain(user, user.folder / "rows.csv")
+    user.click(turn_to(user, "How sure").sure.compute)
+    user.wait()
+    page = turn_to(user, "What if").what_if
+    editor = page.inputs.editors[0]
+    assert page.answer.answer.intervals[0].isVisible() and not page.answer.warning.isVisible()
+    first = int(editor.value.text())
+    user.qtbot.keyClick(editor.slider, Qt.Key.Key_Right)
+    user.wait()
+    assert editor.value.text() == str(first + 1)
+    assert page.answer.warning.isVisible() and not page.answer.answer.intervals[0].isVisible()
+
+    user.tab(Tab.PREDICT)
+    user.wait()
+    typed = user.bench.predict.typed
+    assert typed.editors["n"].text() == str(first) and not typed.warning.isVisible()
+    user.enter(typed.editors["twice"], str(2 * first + 0.1))
+    user.wait()
+    assert "no training row is like" in typed.warning.text() and not typed.answer.intervals[0].isVisible()
+
+
+def test_other_headings_are_matched_by_position_on_request(user, mixes):
+    model = explain(user, mixes).model
+    user.click(turn_to(user, "How sure").sure.compute)
+    user.wait()
+    user.tab(Tab.PREDICT)
+    (user.folder / "new.csv").write_text("c,w,d\n300,150,28\n310,160,7\n")
+    tab = user.bench.predict
+    for _ in range(2):
+        user.will_pick(user.folder / "new.csv")
+        user.click(tab.open)
+        user.wait()
+        assert user.session.answers is None and list(tab.sheet.cells.sheet.columns[1]) == model.inputs.names
+        user.click(tab.by_position)
+        user.wait()
+    [expected] = model.predict({"cement": [300], "water": [150], "age": [28]})["strength"]
+    assert user.session.answers["predicted strength"][0] == pytest.approx(expected) and not tab.by_position.isVisible()
+    assert "c → cement" in tab.notes.texts[0] and tab.sheet.cells.sheet.headers[-2:] == ["strength high", "warning"]
 
 
 def test_a_classifier_from_a_file_is_explained_without_its_table(user, birds):

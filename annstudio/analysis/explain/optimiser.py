@@ -11,7 +11,7 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.errors import SettingError
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import msg
-from annstudio.data.coding import CategoryCode, Code, Coding
+from annstudio.data.coding import CategoryCode, Coding
 
 POPULATION = 100
 _GENERATIONS = 200
@@ -31,7 +31,7 @@ Cost = Callable[[Candidates], Array]
 class Space:
     """The free inputs as places, a row for each candidate: 0 to 1 for a number, and a position for a category."""
 
-    def __init__(self, inputs: Coding, held: Mapping[int, float], rows: Array | None) -> None:
+    def __init__(self, inputs: Coding, held: Mapping[int, float]) -> None:
         self._inputs, self._base = inputs, point_with(inputs, held)
         self._row = coded(inputs, self._base)
         self.free = np.array([at for at, code in enumerate(inputs.codes) if at not in held and code.low < code.high])
@@ -42,17 +42,23 @@ class Space:
         self._low, self._high = np.array([(code.low, code.high) for code in codes]).T
         self._units = np.array([inputs.heads[at].start for at in self.free])
         self.top = np.where(self._numbers, 1, self._high)
-        self.stepped = ~self._numbers
-        if rows is not None:
-            self.stepped |= [_is_switch(code, rows[:, [unit]]) for code, unit in zip(codes, self._units, strict=True)]
+        self.whole = np.array([not isinstance(code, CategoryCode) and code.whole for code in codes])
+        # Two neighbouring whole numbers mean no or yes, and have nothing in between.
+        self.stepped = ~self._numbers | (self.whole & (self._high - self._low == 1))
         self.typical = self._places(self._base[self.free])
+
+    def snapped(self, places: Array) -> Array:
+        """The nearest places at which whole numbers are whole."""
+        steps = self._high - self._low
+        return np.where(self.whole, np.rint(places * steps) / steps, places)
 
     def among(self, rows: Array) -> Array:
         return self._places(np.column_stack(self._inputs.decode(rows))[:, self.free])
 
     def point(self, places: Array) -> Array:
         point = self._base.copy()
-        point[self.free] = self._values(places)
+        values = self._values(places)
+        point[self.free] = np.where(self.whole, np.rint(values) + 0.0, values)
         return point
 
     def coded(self, places: Array) -> Array:
@@ -90,7 +96,7 @@ class Space:
 
     def _places(self, values: Array) -> Array:
         places = ((values - self._low) / (self._high - self._low) * self.top).clip(0, self.top)
-        return np.where(self.stepped, np.rint(places), places)
+        return self.snapped(np.where(self.stepped, np.rint(places), places))
 
     def _values(self, places: Array) -> Array:
         return np.where(self._numbers, self._low * (1 - places) + self._high * places, places)
@@ -103,7 +109,7 @@ def evolved(space: Space, cost: Cost, rows: Array | None) -> Array:
 
     def of_columns(columns: Array) -> Array:
         checkpoint(msg("Looking for the best inputs…"), next(generations, _GENERATIONS) / _GENERATIONS)
-        return cost(space.at(columns.T))
+        return cost(space.at(space.snapped(columns.T)))
 
     drawn = np.random.default_rng(0).random((POPULATION, len(space.free)))
     first = np.where(space.stepped, np.floor(drawn * (space.top + 1)), drawn)
@@ -113,11 +119,12 @@ def evolved(space: Space, cost: Cost, rows: Array | None) -> Array:
         real = space.among(rows[thinned(len(rows), 5 * POPULATION)])
         real = real[np.argsort(cost(space.at(real)))[: POPULATION // 5]]
         first[1 : 1 + len(real)] = real
-    return differential_evolution(
+    found = differential_evolution(
         of_columns, [(0, top) for top in space.top], strategy="rand1bin", maxiter=_GENERATIONS, tol=0, atol=1e-7,
         recombination=0.9, seed=0, polish=False, init=first, updating="deferred", integrality=space.stepped,
         vectorized=True,
-    ).x  # fmt: skip
+    )  # fmt: skip
+    return space.snapped(found.x)
 
 
 def climbed(space: Space, cost: Cost, best: Array, spare_starts: int) -> Array:
@@ -128,10 +135,18 @@ def climbed(space: Space, cost: Cost, best: Array, spare_starts: int) -> Array:
 
 
 def polished(space: Space, cost: Cost, start: Array) -> Array:
+    """Whole numbers slide with the rest and are then rounded, which the rest make up for."""
+    ends = [_slid(space, cost, start, ~space.stepped)]
+    if (space.whole & ~space.stepped).any():
+        ends = [_slid(space, cost, space.snapped(places), ~space.stepped & ~space.whole) for places in (*ends, start)]
+    return min(ends, key=lambda places: cost(space.at(places[None]))[0])
+
+
+def _slid(space: Space, cost: Cost, start: Array, sliding: Array) -> Array:
     """scipy's own polish asks for one row at a time, which is too slow for hundreds of inputs."""
     from scipy.optimize import minimize
 
-    if not (smooth := np.flatnonzero(~space.stepped)).size:
+    if not (smooth := np.flatnonzero(sliding)).size:
         return start
 
     def cost_and_slope(own: Array) -> tuple[float, Array]:
@@ -151,11 +166,3 @@ def polished(space: Space, cost: Cost, start: Array) -> Array:
 
 def _strangeness(gaps: Array) -> Array:
     return np.minimum(np.square(gaps), 1)
-
-
-def _is_switch(code: Code, coded_column: Array) -> bool:
-    """A number that was only ever 0 or 1 means no or yes, and has nothing in between."""
-    if isinstance(code, CategoryCode) or (code.low, code.high) != (0, 1):
-        return False
-    values = code.decode(coded_column)
-    return bool(np.allclose(values, np.rint(values)))

@@ -1,17 +1,17 @@
 """The inputs that serve a goal best, and how far to trust them."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from annstudio.analysis.explain.optimiser import POPULATION, Candidates, Cost, Space, climbed, evolved, polished
 from annstudio.analysis.explain.scope import against_best_inputs, model_of, require
-from annstudio.analysis.explain.support import Support
+from annstudio.analysis.explain.support import Support, support_in, support_of
 from annstudio.analysis.explain.target import Target, target_named
 from annstudio.analysis.explain.variants import Rows
-from annstudio.analysis.explain.what_if import coded, given_values, table_of, value_of
+from annstudio.analysis.explain.what_if import coded, dataset_of, given_values, table_of, value_of
 from annstudio.core.arrays import Array, thinned
 from annstudio.core.errors import SettingError
 from annstudio.core.figures import Sheet
@@ -32,8 +32,10 @@ _PULL = 1e-3
 _HIT, _NEGLIGIBLE = 1e-3, 1e-2
 """As shares of the target's range."""
 _EDGE = 1e-4
-_FAR = 2
-_MOST_ROWS_NUMBERS = 1_000_000
+_LEASHES = (1 / 2, 1 / 4, 1 / 8, 1 / 16)
+"""As shares of the usual gap between training rows."""
+_BELIEVABLE = 0.05
+"""How far past the target's range an answer may lie, as a share of it, before the search is held closer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ class Optimum:
     """The inputs that hardly change the answer there."""
     edge: Collection[int]
     cautions: tuple[Message, ...]
+    guess: Message | None
+    """Why the answer there cannot be trusted."""
     notes: tuple[Message, ...]
 
     def sheet(self, inputs: Coding) -> Sheet:
@@ -54,8 +58,10 @@ class Optimum:
             ends = msg("{first} to {last}", first=code.shown(code.low), last=code.shown(code.high))
             ranges.append("" if isinstance(code, CategoryCode) else ends)
             remarks.append(next((mark for positions, mark in marks if at in positions), ""))
-        headers = [msg("Best value"), msg("Training range"), msg("Note")]
-        return Sheet(headers, [texts(values), texts(ranges), texts(remarks)], inputs.names)
+        headers = [msg("Input"), msg("Best value"), msg("Training range"), msg("Note")]
+        columns = [texts(cells) for cells in (inputs.names, values, ranges, remarks)]
+        shown = len(columns) - (not any(remarks))
+        return Sheet(headers[:shown], columns[:shown])
 
 
 def best_inputs(
@@ -73,12 +79,17 @@ def best_inputs(
     given values. Given a result, or the training `table`, the search stays `near` the training rows; and if that is
     turned off, a note says when no real row is like the one found.
     """
-    source, model = model, model_of(model)
+    model, dataset = model_of(model), dataset_of(model)
     require(against_best_inputs(model))
-    about, support = target_named(model, target), support_of(source, None if table is None else as_table(table))
+    about, rows = target_named(model, target), None if table is None else as_table(table)
+    if rows is not None and rows.rows:
+        support: Support | None = support_in(rows, model.inputs)
+    else:
+        support = support_of(dataset) if dataset else None
     best = optimum(about, goal_of(about, goal), given_values(model.inputs, fixed), support, near)
+    model = replace(model, intervals=None) if best.guess else model
     answered = model.annotate(table_of(model.inputs, list(best.point[:, None])))
-    return Table(answered, messages=[*best.cautions, *best.notes])
+    return Table(answered, messages=filter(None, [*best.cautions, best.guess, *best.notes]))
 
 
 def goal_of(target: Target, given: Any) -> Goal:
@@ -93,34 +104,19 @@ def goal_of(target: Target, given: Any) -> Goal:
     return value
 
 
-def support_of(source: Model | Result, table: Table | None = None) -> Support | None:
-    """As many of the training rows as can be searched quickly."""
-    inputs = model_of(source).inputs
-    most = max(_MOST_ROWS_NUMBERS // max(len(inputs.units), 100), 1000)
-    if table is not None and table.rows:
-        return Support(inputs.code(inputs.read(table), thinned(table.rows, most)))
-    if isinstance(source, Result):
-        x = source.dataset.parts["train"].x
-        return Support(x[thinned(len(x), most)])
-    return None
-
-
 @np.errstate(over="ignore", invalid="ignore")
 def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Support | None, near: bool) -> Optimum:
-    inputs, rows = target.trained.inputs, support.rows if support else None
-    space, hits = Space(inputs, held, rows), not isinstance(goal, str) and not target.levels
-    leash = _leash(space, support) if support and near else None
-
-    def miss(tried: Candidates) -> Array:
-        x = tried.x
-        return _miss(target, goal, x) + (np.maximum(support.distance(x) - leash, 0) if support and leash else 0)
-
-    def pulled(tried: Candidates) -> Array:
-        return miss(tried) + (0 if isinstance(goal, str) else _PULL * tried.strangeness)
-
+    inputs = target.trained.inputs
+    space, hits = Space(inputs, held), not isinstance(goal, str) and not target.levels
     with threads_for(POPULATION * sum(array.size for array in target.trained.weights.values())):
-        best = evolved(space, pulled, rows)
-        best = _hitting(space, miss, best) if hits else climbed(space, pulled, best, 0 if leash else 4)
+        # A search seeks out the places where a network is most wrong, and a record answer is the sign of one.
+        # A value that real rows span tempts it less, so there the leash is let out until the value is hit.
+        spanned = hits and target.code.low <= float(goal) <= target.code.high
+        for leash in _leashes(space, support, spanned) if support and near else [0.0]:
+            best = _search(space, target, goal, support, leash)
+            row = space.coded(best[None])
+            if _miss(target, goal, row)[0] <= _HIT if spanned else _is_believable(target, row):
+                break
         # Where a class is all but certain, every input would seem idle.
         idle = np.zeros(len(best), bool) if target.levels else _idle(space, target, best)
     point, at_edge = space.point(best), ~space.stepped & ~idle & (abs(best - 0.5) > 0.5 - _EDGE)
@@ -129,21 +125,52 @@ def optimum(target: Target, goal: Goal, held: Mapping[int, float], support: Supp
     reached = isinstance(goal, str) or abs(target.values(row)[0] - goal) <= slack
     cautions = [] if reached else [_out_of_reach(target, float(goal))]
     # A value that is hit cannot be bettered beyond the edge.
-    cautions += _doubts(target, row, [] if hits and reached else edge, support)
+    if edge and not (hits and reached):
+        cautions.append(_on_the_edge([inputs.names[at] for at in edge]))
     notes = []
+    if near and not support:
+        notes.append(
+            msg("Without the training table, the search cannot stay near its rows. This mix may be unlike any of them.")
+        )
     if support and leash and support.distance(row)[0] > 0.98 * leash and not (hits and reached):
         notes.append(msg("The search stayed near the training rows. Farther from them, the network may promise more."))
     if unused:
         notes.append(msg("The answer there hardly depends on {names}.", names=[inputs.names[at] for at in unused]))
     if reached and len(space.free) > 1 and (hits or (target.levels and not target.has_probabilities)):
         notes.append(msg("Other inputs may give the same answer."))
-    return Optimum(point, frozenset(held), unused, edge, tuple(cautions), tuple(notes))
+    return Optimum(point, frozenset(held), unused, edge, tuple(cautions), _guess(target, row, support), tuple(notes))
 
 
-def _leash(space: Space, support: Support) -> float:
-    """How far from the training rows to go. Held values may leave nothing as near as is usual."""
+def _search(space: Space, target: Target, goal: Goal, support: Support | None, leash: float) -> Array:
+    def miss(tried: Candidates) -> Array:
+        x = tried.x
+        return _miss(target, goal, x) + (np.maximum(support.distance(x) / leash - 1, 0) if support and leash else 0)
+
+    def pulled(tried: Candidates) -> Array:
+        return miss(tried) + (0 if isinstance(goal, str) else _PULL * tried.strangeness)
+
+    best = evolved(space, pulled, support.rows if support else None)
+    if isinstance(goal, str) or target.levels:
+        return climbed(space, pulled, best, 0 if leash else 4)
+    return _hitting(space, miss, best)
+
+
+def _leashes(space: Space, support: Support, lengthening: bool) -> list[float]:
+    """How far from the training rows to go, in turn. Held values may leave nothing as near as is usual."""
     rows = support.rows[thinned(len(support.rows), 500)]
-    return max(1.0, 1.2 * float(support.distance(space.coded(space.among(rows))).min()))
+    nearest = float(support.distance(space.coded(space.among(rows))).min())
+    lengths = [share * support.gap for share in _LEASHES]
+    lengths = [lengths[0], support.gap, support.far / 2] if lengthening else lengths
+    return list(dict.fromkeys(max(length, 1.2 * nearest) for length in lengths))
+
+
+def _is_believable(target: Target, row: Array) -> bool:
+    return bool(target.levels) or -_BELIEVABLE <= _share(target, row)[0] <= 1 + _BELIEVABLE
+
+
+def _share(target: Target, x: Rows) -> Array:
+    """The answers, where the target's range is 0 to 1."""
+    return (target.values(x) - target.code.low) / (target.code.high - target.code.low or 1)
 
 
 def _miss(target: Target, goal: Goal, x: Rows) -> Array:
@@ -154,7 +181,7 @@ def _miss(target: Target, goal: Goal, x: Rows) -> Array:
         misses = rivals - shares[:, int(goal)]
     else:
         low, scale = target.code.low, target.code.high - target.code.low or 1
-        shares = (target.values(x) - low) / scale
+        shares = _share(target, x)
         if isinstance(goal, str):
             misses = -shares if goal == "max" else shares
         else:
@@ -187,15 +214,17 @@ def _out_of_reach(target: Target, goal: float) -> Message:
     )
 
 
-def _doubts(target: Target, row: Array, edge: list[int], support: Support | None) -> Iterator[Message]:
-    if edge:
-        names = [target.trained.inputs.names[at] for at in edge]
-        yield msg("It lies on the edge of the training range in {names}, so better values may lie beyond.", names=names)
-    if support and support.distance(row)[0] > _FAR:
-        yield msg(
+def _on_the_edge(names: list[str]) -> Message:
+    return msg("It lies on the edge of the training range in {names}, so better values may lie beyond.", names=names)
+
+
+def _guess(target: Target, row: Array, support: Support | None) -> Message | None:
+    if support and support.unlike(row)[0]:
+        return msg(
             "No training row is like this mix of inputs, so the network is guessing. Test it before relying on it."
         )
-    elif target.code.far_out(target.values(row))[0]:
-        yield msg(
+    if target.code.far_out(target.values(row))[0]:
+        return msg(
             "The answer is far beyond any {name} in training. Test it before relying on it.", name=target.code.name
         )
+    return None

@@ -7,19 +7,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from annstudio.analysis.explain.scope import against_what_if, model_of, require
+from annstudio.analysis.explain.support import support_of
 from annstudio.analysis.explain.target import input_position
 from annstudio.analysis.explain.variants import Variants
-from annstudio.core.arrays import Array
+from annstudio.core.arrays import Array, thinned
 from annstudio.core.errors import DataError, SettingError, way_out
 from annstudio.core.limits import require_memory
 from annstudio.core.table import Table, uniquely_named
 from annstudio.core.text import msg
 from annstudio.data.coding import CategoryCode, Code, Coding
 from annstudio.data.convert import as_table
+from annstudio.data.dataset import Dataset
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.tasks import handler_of
@@ -27,6 +30,10 @@ from annstudio.training.tasks.base import Answers
 
 MOST_STEPS = 1000
 _LATEST_DAY = 3e6
+_MOST_CANDIDATE_NUMBERS = 500_000
+_UNLIKE = msg("no training row is like this mix of inputs, so the answer is a guess")
+
+_starts: WeakKeyDictionary[Dataset, Array] = WeakKeyDictionary()
 
 
 def response(
@@ -34,9 +41,10 @@ def response(
 ) -> Table:
     """The answers as one input, or a grid of two, goes through its training range or its categories.
 
-    The other inputs are held at the values in `at`, or else at those that stand in for a blank.
+    The other inputs are held at the values in `at`, or else at those of a central training row. A model has no rows,
+    so there they take the values that stand in for a blank.
     """
-    model = model_of(model)
+    model, dataset = model_of(model), dataset_of(model)
     require(against_what_if(model))
     if not isinstance(steps, Integral) or not 2 <= steps <= MOST_STEPS:
         raise SettingError(msg("steps must be a whole number from 2 to {most}.", most=MOST_STEPS))
@@ -45,7 +53,7 @@ def response(
     if len(set(varied)) < len(varied):
         raise SettingError(msg("A map needs two different inputs."))
     require_memory(steps ** len(varied) * 2 * len(inputs.units), msg("This grid"), msg("Use fewer steps."))
-    columns = [np.array([value]) for value in point_with(inputs, given_values(inputs, at))]
+    columns = [np.array([value]) for value in point_with(inputs, given_values(inputs, at), dataset)]
     for position, mesh in zip(varied, _meshes([line(inputs.codes[at], steps) for at in varied]), strict=True):
         columns[position] = mesh
     rows = table_of(inputs, np.broadcast_arrays(*columns))
@@ -53,8 +61,32 @@ def response(
     return Table(uniquely_named([*shown, *model.predict(rows).items()]))
 
 
-def point_with(inputs: Coding, given: Mapping[int, float]) -> Array:
-    return np.array([given.get(position, code.fill) for position, code in enumerate(inputs.codes)], float)
+def dataset_of(source: Model | Result | None) -> Dataset | None:
+    """The rows that a typed one can be compared with."""
+    return source.dataset if isinstance(source, Result) and not against_what_if(source.model) else None
+
+
+def point_with(inputs: Coding, given: Mapping[int, float], dataset: Dataset | None = None) -> Array:
+    point = _central_row(dataset).copy() if dataset else np.array([code.fill for code in inputs.codes], float)
+    point[list(given)] = list(given.values())
+    return point
+
+
+def _central_row(dataset: Dataset) -> Array:
+    """A real row, since the middles of inputs that depend on each other may make an impossible one."""
+    if (point := _starts.get(dataset)) is None:
+        inputs, x = dataset.inputs, dataset.parts["train"].x
+        x = x[thinned(len(x), max(_MOST_CANDIDATE_NUMBERS // max(x.shape[1], 100), 20))]
+        widths = np.ptp(x, axis=0)
+        row = x[[np.square((x - x.mean(axis=0)) / np.where(widths, widths, np.inf)).sum(axis=1).argmin()]]
+        point = _starts[dataset] = np.array([*map(_as_read, inputs.codes, np.concatenate(inputs.decode(row)).tolist())])
+    return point
+
+
+def _as_read(code: Code, decoded: float) -> float:
+    """Without the last digits, which scaling and its undoing have spoilt."""
+    digits = 12 - int(np.log10(max(abs(code.low), abs(code.high)) or 1))
+    return min(max(round(decoded, digits), code.low), code.high) + 0.0
 
 
 def given_values(inputs: Coding, cells: Mapping[str, Any] | None) -> dict[int, float]:
@@ -94,14 +126,28 @@ def coded(inputs: Coding, point: Array) -> Array:
     return row
 
 
-def answer_at(model: Model, point: Array) -> tuple[Answers, Array]:
-    """What `Model.answer` says of the point's row. Only an input outside its range can deserve a warning."""
+def answer_at(model: Model, point: Array, dataset: Dataset | None = None) -> tuple[Answers, Array]:
+    """What `answer_to` says of the point's row. Only an input outside its range can deserve a warning of its own."""
     inputs, x = model.inputs, coded(model.inputs, point)
     handler = handler_of(model.network)
     answers = handler.answers(model, x, handler.outputs(model, x))
     outside = [at for at, code in enumerate(inputs.codes) if not code.low <= point[at] <= code.high]
     doubts = Coding(tuple(inputs.codes[at] for at in outside)).doubts(list(point[outside, None]))
-    return model.finished(replace(answers, doubts=[*doubts, *answers.doubts]), 1)
+    answers = replace(answers, doubts=[*doubts, *answers.doubts])
+    return model.finished(_doubted(answers, x, dataset), 1)
+
+
+def answer_to(model: Model, row: Table, dataset: Dataset | None) -> tuple[Answers, Array]:
+    """What `Model.answer` says, and a warning if no training row is like this one."""
+    answers, x = handler_of(model.network).answer(model, row), model.inputs.code(model.inputs.read(row))
+    return model.finished(_doubted(answers, x, dataset), 1)
+
+
+def _doubted(answers: Answers, x: Array, dataset: Dataset | None) -> Answers:
+    """One row's answers. A warning that it has already says more than this one would."""
+    if dataset is None or any(len(x[rows]) for rows, _ in answers.doubts):
+        return answers
+    return replace(answers, doubts=[(support_of(dataset).unlike(x), _UNLIKE)])
 
 
 def swept(inputs: Coding, row: Array, lines: Mapping[int, Array]) -> Variants:

@@ -5,7 +5,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from annstudio.analysis.explain.support import support_of
 from annstudio.analysis.explain.target import Target, targets_of
+from annstudio.analysis.explain.variants import Rows
 from annstudio.analysis.explain.what_if import coded, line, point_with, swept
 from annstudio.core.arrays import Array, thinned
 from annstudio.core.figures import Axis, Band, Choice, Curve, Image, Layer, Notice, Options, Page, Picture, Plot, Points
@@ -16,9 +18,8 @@ from annstudio.training.model import Model
 
 POINT = "point"
 """The option that holds the inputs which the user has set, by position."""
-NOTCHES = 200
-"""The steps of a slider."""
 
+_NOTCHES = 200
 _CURVES = 6
 _CURVE_STEPS = 80
 _MOST_CLASSES = 10
@@ -29,8 +30,8 @@ def target_choice(model: Model, options: Options) -> Choice:
     return Choice.of(options, "target", msg("Target"), [target.code.name for target in targets_of(model)])
 
 
-def point_in(model: Model, options: Options) -> Array:
-    return point_with(model.inputs, options.get(POINT, {}))
+def point_in(model: Model, dataset: Dataset | None, options: Options) -> Array:
+    return point_with(model.inputs, options.get(POINT, {}), dataset)
 
 
 def moved(model: Model, options: Options, position: int, value: float) -> Options:
@@ -40,12 +41,17 @@ def moved(model: Model, options: Options, position: int, value: float) -> Option
     return {POINT: {**options.get(POINT, {}), position: value}, "curves": group if in_view else position // _CURVES}
 
 
+def notches(code: NumberCode) -> int:
+    """The steps of its slider."""
+    return int(min(code.high - code.low, _NOTCHES)) if code.whole else _NOTCHES
+
+
 def rounded(code: Code, value: float) -> float:
     """Within the training range, and with no more digits than a slider can tell apart."""
-    if isinstance(code, CategoryCode):
+    if isinstance(code, CategoryCode) or code.whole:
         value = round(value)
     elif code.low < value < code.high:
-        value = round(value, -int(np.floor(np.log10(code.high / NOTCHES - code.low / NOTCHES))))
+        value = round(value, -int(np.floor(np.log10(code.high / _NOTCHES - code.low / _NOTCHES))))
     return float(min(max(value, code.low), code.high))
 
 
@@ -91,7 +97,7 @@ class _View:
 
     @cached_property
     def point(self) -> Array:
-        return point_in(self.model, self.options)
+        return point_in(self.model, self.dataset, self.options)
 
     @cached_property
     def row(self) -> Array:
@@ -116,7 +122,7 @@ class _View:
             y, now = answers[:-1], answers[-1:]
             half = self.model.intervals.half_widths.get(name, 0.0) if self.model.intervals else 0.0
             if half and trace is Curve:
-                layers.append(Band(x, y - half, y + half, 0))
+                layers += [Band(x[at], y[at] - half, y[at] + half, 0) for at in self._trusted(rows, answers)]
             layers.append(Points(x, y, 0, size=5) if target.levels else trace(x, y, 0))
             axis = Axis(name, names=target.levels, limits=None if target.levels else _reach(target.code, answers, half))
         layers.append(Points(here, now, "ink", symbol="diamond", size=11))
@@ -125,6 +131,12 @@ class _View:
             return {POINT: self._picked({position: across})}
 
         return Plot(layers, _axis(code), axis, on_click=pick, on_drag=pick)
+
+    def _trusted(self, rows: Rows, answers: Array) -> list[slice]:
+        """The stretches of a curve where an interval means something."""
+        doubted = self.target.code.far_out(answers) | (support_of(self.dataset).unlike(rows) if self.dataset else False)
+        ends = np.flatnonzero(np.diff(doubted[:-1], prepend=True, append=True)).reshape(-1, 2)
+        return [slice(first, last) for first, last in ends if last - first > 1]
 
     def map(self, across: int, up: int) -> Plot | Notice:
         inputs, target = self.model.inputs, self.target

@@ -6,12 +6,15 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject
 
 from annstudio.analysis.explain.conformal import with_intervals
-from annstudio.analysis.explain.optimum import Optimum, goal_of, optimum, support_of
+from annstudio.analysis.explain.optimum import Optimum, goal_of, optimum
 from annstudio.analysis.explain.shuffling import Shuffled, shuffled
+from annstudio.analysis.explain.support import support_of
 from annstudio.analysis.explain.target import targets_of
+from annstudio.analysis.explain.what_if import dataset_of
 from annstudio.analysis.explain.what_if_pictures import point_in, target_choice
 from annstudio.core.figures import Options
 from annstudio.core.text import Message, msg
+from annstudio.data.dataset import Dataset
 from annstudio.gui.intents.background import Background
 from annstudio.gui.record import Record
 from annstudio.gui.state import State
@@ -33,8 +36,8 @@ class Question:
     near: bool
 
     @classmethod
-    def of(cls, model: Model, options: Options) -> "Question":
-        target, point = target_choice(model, options).value, point_in(model, options)
+    def of(cls, model: Model, dataset: Dataset | None, options: Options) -> "Question":
+        target, point = target_choice(model, options).value, point_in(model, dataset, options)
         levels = targets_of(model)[target].levels
         goal = options.get(GOAL, {}).get(target, levels[0] if levels else "max")
         return cls(target, goal, {at: float(point[at]) for at in options.get(HELD, ())}, options.get(NEAR, True))
@@ -67,18 +70,18 @@ class Explaining(QObject):
     def find_best_inputs(self) -> None:
         if not (record := self._state.shown) or not (model := record.model):
             return
-        asked, source = Question.of(model, record.options), record.result or model
+        dataset = dataset_of(record.result)
+        asked = Question.of(model, dataset, record.options)
         target = targets_of(model)[asked.target]
+
+        def work() -> Optimum:
+            support = support_of(dataset) if dataset else None
+            return optimum(target, goal_of(target, asked.goal), asked.held, support, asked.near)
 
         def keep(outcome: Optimum | Message) -> None:
             self._keep(record, {OPTIMUM: (asked, outcome)})
 
-        self._background.start(
-            msg("Looking for the best inputs…"),
-            lambda: optimum(target, goal_of(target, asked.goal), asked.held, support_of(source), asked.near),
-            keep,
-            keep,
-        )
+        self._background.start(msg("Looking for the best inputs…"), work, keep, keep)
 
     def add_intervals(self, level: float) -> None:
         if not (record := self._state.shown) or not (result := record.result):

@@ -21,6 +21,9 @@ class Predicting(QObject):
         self._answered_by: Model | None = None
         self._asked_of: list[str] | None = None
         self._typed: list[dict[str, str]] = []
+        self._by_position = False
+        self.offer: dict[str, str] = {}
+        """Where the names of the rows asked about do not match: the input that each column could be taken for."""
         state.runs_changed.connect(self._follow_model)
         state.tab_changed.connect(self._follow_model)
 
@@ -43,6 +46,10 @@ class Predicting(QObject):
         self._ask(lambda: typed_table(rows))
         self._typed = rows
 
+    def match_by_position(self) -> None:
+        self._by_position = True
+        self.ask_again()
+
     def ask_again(self) -> None:
         self._answered_by = None
         self._follow_model()
@@ -53,7 +60,7 @@ class Predicting(QObject):
         self._background.start(msg("Reading…"), questions, self._asked, self._refused)
 
     def _asked(self, questions: Table) -> None:
-        self._state.questions, self._answered_by = questions, None
+        self._state.questions, self._answered_by, self._by_position = questions, None, False
         self._asked_of = self._state.model.inputs.names if self._state.model else None
         self._follow_model()
 
@@ -68,10 +75,10 @@ class Predicting(QObject):
             state.questions = questions = None
         self._show(None, None)
         if model and questions is not None and state.tab is Tab.PREDICT:
-            self._answered_by = model
+            self._answered_by, by_position = model, self._by_position
             self._background.start(
                 msg("Predicting…"),
-                lambda: model.annotate(questions),
+                lambda: model.annotate(questions, by_position),
                 lambda answers: self._show(answers, None) if model is self._answered_by else None,
                 lambda error: self._show(None, error) if model is self._answered_by else None,
             )
@@ -81,5 +88,7 @@ class Predicting(QObject):
         self._show(None, error)
 
     def _show(self, answers: Table | None, error: Message | None) -> None:
+        model, questions = self._state.model, self._state.questions
+        self.offer = model.position_offer(questions) if error and model and questions is not None else {}
         self._state.answers, self._state.answers_error = answers, error
         self._state.answers_changed.emit()

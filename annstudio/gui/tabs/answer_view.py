@@ -1,6 +1,6 @@
 """A network's answer for one row, shown large, with its interval or probabilities and any warning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from annstudio.core.arrays import Array
 from annstudio.core.table import cell_text
 from annstudio.core.text import Message, number, percent, tr
 from annstudio.gui.threads import Lane
-from annstudio.gui.widgets import column, label, show_text
+from annstudio.gui.widgets import STRETCH, ElidedLabel, column, label, row, show_text
 from annstudio.training.model import Model
 from annstudio.training.tasks.base import Answers
 
@@ -24,7 +24,7 @@ class AnswerView(QWidget):
         super().__init__()
         self._lane = Lane(self)
         self._next: tuple[Model, Question] | None = None
-        self.answer, self.detail = label(role="answer", wrap=True), label(role="muted", wrap=True)
+        self.answer, self.detail = Headlines(), label(role="muted", wrap=True)
         self.warning = label(role="caution", wrap=True)
         self.setLayout(column(self.answer, self.detail, self.warning, gap=4))
 
@@ -45,27 +45,65 @@ class AnswerView(QWidget):
             self._lane.start(question, lambda done: self._show(model, *done), self._refuse)
 
     def _show(self, model: Model, answers: Answers, warnings: Array) -> None:
-        show_text(self.answer, [_line(name, cells[0]) for name, cells in answers.main[:_MOST_LINES]], "\n")
         further = {name: cells[0] for name, cells in answers.further if cell_text(cells[0])}
-        lines = []
+        spans = {}
         if intervals := model.intervals:
             for name in (name for name in intervals.half_widths if f"{name} low" in further):
                 ends = {end: further.pop(f"{name} {end}") for end in ("low", "high")}
-                line = tr("{level} interval: {low} to {high}", level=percent(intervals.level), **ends)
-                lines.append(line if len(answers.main) == 1 else tr("{name}, {interval}", name=name, interval=line))
+                # An interval holds only for rows like the training rows.
+                if not warnings[0]:
+                    spans[name] = tr("{level} interval: {low} to {high}", level=percent(intervals.level), **ends)
+        self.answer.draw([(name, _spelt(cells[0]), spans.get(name, "")) for name, cells in answers.main])
         ranked = sorted(further.items(), key=lambda entry: -entry[1] if entry[0].startswith("P(") else 0)
-        show_text(self.detail, [*lines, *(_line(*entry) for entry in ranked)][:_MOST_LINES], "\n")
+        only = answers.main[0][0] if len(answers.main) == 1 else None
+        show_text(self.detail, [_line(name, cell, only) for name, cell in ranked[:_MOST_LINES]], "\n")
         show_text(self.warning, [warnings[0]])
         self._answer_next()
 
     def _refuse(self, error: Message | None) -> None:
-        for shown in (self.answer, self.detail, self.warning):
-            show_text(shown, [error if shown is self.warning else None])
+        self.answer.draw([])
+        show_text(self.detail, [])
+        show_text(self.warning, [error])
         self._answer_next()
 
 
-def _line(name: str, cell: Any) -> str:
-    text = cell_text(cell) or "?"
+class Headlines(QWidget):
+    """For each of the first few targets: its name small, its value large, and its interval below."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names = [ElidedLabel("muted") for _ in range(_MOST_LINES)]
+        self.values = [ElidedLabel("answer") for _ in range(_MOST_LINES)]
+        self.intervals = [label(role="muted", wrap=True) for _ in range(_MOST_LINES)]
+        layout = column(gap=0)
+        for name, value, interval in zip(self.names, self.values, self.intervals, strict=True):
+            name.setMinimumWidth(20)
+            layout.addLayout(row(name, value, STRETCH))
+            layout.addWidget(interval)
+        self.setLayout(layout)
+        self.draw([])
+
+    def draw(self, lines: Sequence[tuple[str, str, str]]) -> None:
+        for at in range(_MOST_LINES):
+            name, value, interval = lines[at] if at < len(lines) else ("", "", "")
+            for shown, text in ((self.names[at], name), (self.values[at], value)):
+                shown.set(text)
+                shown.setVisible(bool(value))
+            show_text(self.intervals[at], [interval])
+        self.setAccessibleName(self.text())
+
+    def text(self) -> str:
+        pairs = zip(self.names, self.values, strict=True)
+        return "\n".join(f"{name.text()} = {value.text()}" for name, value in pairs if value.text())
+
+
+def _spelt(cell: Any) -> str:
     if isinstance(cell, float) and not (np.isnan(cell) or cell.is_integer()):
-        text = number(cell, 5)
-    return f"{name} = {percent(cell) if name.startswith('P(') else text}"
+        return number(cell, 5)
+    return cell_text(cell) or "?"
+
+
+def _line(name: str, cell: Any, only_target: str | None) -> str:
+    if not name.startswith("P("):
+        return f"{name} = {_spelt(cell)}"
+    return f"{name.replace(f'P({only_target}=', 'P(', 1) if only_target else name} = {percent(cell)}"

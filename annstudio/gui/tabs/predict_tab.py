@@ -1,5 +1,6 @@
 """Use the shown network: on a typed row, on pasted rows, or on a file."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annstudio.analysis.explain.what_if import dataset_of
 from annstudio.core.figures import Sheet
+from annstudio.core.table import Table, texts
 from annstudio.core.text import tr
 from annstudio.gui import file_dialogs
 from annstudio.gui.figures.sheet_view import SheetView, sheet_of
@@ -55,6 +58,12 @@ class PredictTab(QWidget):
             "content-save-outline",
             "primary",
         )
+        self.by_position = button(
+            tr("Match by position"),
+            tr("Ignore the names, and take the columns for the inputs as listed below"),
+            predicting.match_by_position,
+            "swap-horizontal",
+        )
         self.error, self.notes = label(role="error", wrap=True), Notes()
         self.sheet = SheetView(background=session.background)
         self.sheet.setAccessibleName(tr("Answers"))
@@ -63,7 +72,8 @@ class PredictTab(QWidget):
         for hint in (self._hint, self._empty):
             hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = row(self.open, self.paste, self.reuse, STRETCH, self.save)
-        many = column(buttons, self.error, self.notes, self._hint, self.sheet, margin=10)
+        self._offer = panel(row(self.by_position, STRETCH))
+        many = column(buttons, self.error, self._offer, self.notes, self._hint, self.sheet, margin=10)
         many.setStretchFactor(self._hint, 1)
         self._work = splitter(Qt.Orientation.Horizontal, (self.typed, 3), (panel(many, "card"), 7))
         self.setLayout(column(self._empty, self._work))
@@ -84,18 +94,27 @@ class PredictTab(QWidget):
         self._hint.setText(hint + "\n" + tr("To paint a probe and watch it settle, open Results.") if painted else hint)
         self.typed.setVisible(typed := bool(model and model.by_row and not painted))
         if model and typed and self.isVisible():
-            self.typed.draw(model)
+            self.typed.draw(model, dataset_of(self._session.shown.result if self._session.shown else None))
 
     def _show_answers(self) -> None:
         answers, questions = self._session.answers, self._session.questions
         show_text(self.error, [self._session.answers_error])
         self.notes.draw(() if answers is None else answers.messages)
         self.save.setEnabled(answers is not None)
-        self._hint.setVisible(answers is None)
-        self.sheet.setVisible(answers is not None)
+        offer = self._session.predicting.offer
+        self._offer.setVisible(bool(offer))
+        self._hint.setVisible(answers is None and not offer)
+        self.sheet.setVisible(answers is not None or bool(offer))
         if answers is None or questions is None:
-            self.sheet.draw(Sheet([], []))
+            self.sheet.draw(Sheet([tr("Column"), tr("Would be taken for")], [texts(offer), texts(offer.values())]))
             return
         tint = np.broadcast_to(0.25 * (np.arange(len(answers)) >= len(questions)), (answers.rows, len(answers)))
-        self.sheet.draw(replace(sheet_of(answers), shading=tint))
-        self.sheet.reveal(len(questions))
+        self.sheet.draw(replace(sheet_of(_warning_last(answers)), shading=tint))
+        for shown in (len(answers) - 2, len(questions)):
+            self.sheet.reveal(shown)
+
+
+def _warning_last(answers: Table) -> Table:
+    """It is wide, and would push the intervals and probabilities out of view."""
+    *_, warning = (name for name in answers if re.fullmatch(r"warning( \(\d+\))?", name))
+    return Table({name: answers[name] for name in sorted(answers, key=lambda name: name == warning)})

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from annstudio.analysis.explain.optimum import Optimum
 from annstudio.analysis.explain.scope import against_best_inputs
 from annstudio.analysis.explain.target import Target, targets_of
-from annstudio.analysis.explain.what_if import answer_at
+from annstudio.analysis.explain.what_if import answer_at, dataset_of
 from annstudio.analysis.explain.what_if_pictures import POINT, point_in
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Notice, Options
@@ -79,13 +79,14 @@ class BestInputsPage(ExplainPage):
         return against_best_inputs(model)
 
     def draw(self, record: Record, model: Model) -> None:
-        question = Question.of(model, record.options)
+        dataset = dataset_of(record.result)
+        question = Question.of(model, dataset, record.options)
         _list(self.target, model.targets.names, question.target)
         self.target.setVisible(len(model.targets.names) > 1)
         self._draw_goal(targets_of(model)[question.target], question.goal)
         self.near.setVisible(record.result is not None)
         self.near.setChecked(question.near)
-        self.inputs.draw(model.inputs, point_in(model, record.options), question.held)
+        self.inputs.draw(model.inputs, point_in(model, dataset, record.options), question.held)
 
         asked, outcome = record.options.get(OPTIMUM, (None, None))
         if asked != question:
@@ -94,7 +95,7 @@ class BestInputsPage(ExplainPage):
         self._summary.setVisible(found is not None)
         self.card.draw(self.title, found.sheet(model.inputs) if found else Notice(outcome))
         if found:
-            self.answer.ask(model, lambda: answer_at(model, found.point))
+            self.answer.ask(model, lambda: answer_at(model, found.point, dataset))
             show_text(self.cautions, found.cautions)
             show_text(self.notes, found.notes)
 

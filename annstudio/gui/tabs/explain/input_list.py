@@ -7,7 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QWidget
 
 from annstudio.analysis.explain.what_if import value_of
-from annstudio.analysis.explain.what_if_pictures import NOTCHES, rounded
+from annstudio.analysis.explain.what_if_pictures import notches, rounded
 from annstudio.core.arrays import Array
 from annstudio.core.errors import AnnError
 from annstudio.core.table import folded
@@ -103,7 +103,7 @@ class InputEditor(QWidget):
             self.tick.clicked.connect(lambda checked: self.ticked.emit(position, checked))
             line.insertWidget(0, self.tick)
         elif not isinstance(code, CategoryCode) and code.low < code.high:
-            self.slider = _Slider()
+            self.slider = _Slider(notches(code))
             describe(self.slider, code.name, self._range())
             self.slider.actionTriggered.connect(self._slid)
             layout.insertWidget(1, self.slider)
@@ -148,11 +148,12 @@ class InputEditor(QWidget):
     def _place_slider(self, value: float) -> None:
         code = self._code
         if self.slider and not self.slider.isSliderDown():
-            self.slider.setValue(round(NOTCHES * min(max((value - code.low) / (code.high - code.low), 0), 1)))
+            share = min(max((value - code.low) / (code.high - code.low), 0), 1)
+            self.slider.setValue(round(self.slider.maximum() * share))
 
     def _slid(self) -> None:
         assert self.slider
-        code, share = self._code, self.slider.sliderPosition() / NOTCHES
+        code, share = self._code, self.slider.sliderPosition() / self.slider.maximum()
         self._value = rounded(code, code.low * (1 - share) + code.high * share)
         self._restore()
         self.moved.emit(self._position, self._value)
@@ -175,10 +176,10 @@ class InputEditor(QWidget):
 
 
 class _Slider(QSlider):
-    def __init__(self) -> None:
+    def __init__(self, steps: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
-        self.setMaximum(NOTCHES)
-        self.setPageStep(NOTCHES // 10)
+        self.setMaximum(steps)
+        self.setPageStep(max(steps // 10, 1))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The wheel scrolls the list."""

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from annstudio.analysis.explain.scope import against_what_if
-from annstudio.analysis.explain.what_if import answer_at
+from annstudio.analysis.explain.what_if import answer_at, dataset_of
 from annstudio.analysis.explain.what_if_pictures import POINT, moved, point_in, what_if_pages
 from annstudio.core.text import Message, msg, tr
 from annstudio.gui.intents import Session
@@ -36,9 +36,10 @@ class WhatIfPage(ExplainPage):
         return against_what_if(model)
 
     def draw(self, record: Record, model: Model) -> None:
-        point, dataset = point_in(model, record.options), record.result.dataset if record.result else None
+        dataset = dataset_of(record.result)
+        point = point_in(model, dataset, record.options)
         self.inputs.draw(model.inputs, point)
-        self.answer.ask(model, lambda: answer_at(model, point))
+        self.answer.ask(model, lambda: answer_at(model, point, dataset))
         self._fill(self.board, record, partial(what_if_pages, model, dataset, record.options))
 
     def _move(self, position: int, value: float) -> None:

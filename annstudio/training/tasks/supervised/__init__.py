@@ -7,7 +7,7 @@ from annstudio.core.errors import DataError
 from annstudio.core.figures import Control, Page, Picture
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
-from annstudio.data.coding import CategoryCode
+from annstudio.data.coding import CategoryCode, NumberCode
 from annstudio.data.dataset import Dataset, Plan, open_rows
 from annstudio.data.roles import Roles, is_class, last_usable, named, useful_inputs
 from annstudio.data.setup import Setup
@@ -57,18 +57,20 @@ class Supervised(Handler):
         # An input far past anything seen can overflow, and its row carries a warning already.
         with np.errstate(over="ignore", invalid="ignore"):
             decoded = targets.decode(outputs)
-        main = []
+        main, doubts = [], []
         further: list[tuple[str, Array]] = []
         for code, head, values in zip(targets.codes, targets.heads, decoded, strict=True):
             values = np.where(blank, np.nan, values)
             if not isinstance(code, CategoryCode):
                 main.append((code.name, values))
+                if code.low < code.high:
+                    doubts.append((code.far_out(values), _far_answer(code)))
                 continue
             main.append((code.name, code.column(values)))
             if trained.network.gives_probabilities():
                 names = (f"P({code.name}={level})" for level in code.levels)
                 further += zip(names, head.shares(outputs).T, strict=True)
-        return Answers(main, further)
+        return Answers(main, further, doubts)
 
     def assess(self, trained: Trained, dataset: Dataset) -> Assessment:
         return score(trained, dataset)
@@ -86,6 +88,15 @@ class Supervised(Handler):
 
 class ClassifyOnly(Supervised):
     task = Task.CLASSIFY
+
+
+def _far_answer(code: NumberCode) -> Message:
+    return msg(
+        "the answer is far outside the training range of {name}, {low} to {high}",
+        name=code.name,
+        low=code.shown(code.low),
+        high=code.shown(code.high),
+    )
 
 
 def _others(table: Table, *taken: str | None) -> list[str]:
