@@ -22,6 +22,8 @@ _WIDEST = 850
 _MOST_ROWS = 60
 _MOST_COLUMNS = 13
 _LONGEST_HEADERS = 130
+"""In all. Longer ones would be broken in mid-word."""
+_COLUMNS_A_TABLE = 5
 _FOR_THE_POINTER = ("click", "drag", "paint")
 
 
@@ -58,7 +60,8 @@ class Exhibits:
         self._shown.add(str(title))
         if isinstance(figure, Sheet) and _fits(figure):
             self._begin()
-            self._paper.table(*_upright(figure), title, _note(figure))
+            crowded = sum(cell_len(str(name)) for name in figure.headers) > _LONGEST_HEADERS
+            write_sheet(self._paper, figure, title, _note(figure), crowded)
         elif isinstance(figure, Sheet) and len(figure.columns) and len(figure.columns[0]):
             self._begin()
             self._paper.paragraph(msg("“{title}” is too large to print. The Results tab saves it as CSV.", title=title))
@@ -110,16 +113,16 @@ def _fits(sheet: Sheet) -> bool:
     return 0 < len(sheet.columns) <= _MOST_COLUMNS and 0 < len(sheet.columns[0]) <= _MOST_ROWS
 
 
-def _upright(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:
-    """Turned, where long names would be broken in mid-word above narrow columns."""
-    headers, rows = spelt(sheet)
-    across, down = (sum(cell_len(str(name)) for name in names) for names in (headers, sheet.row_names))
-    if 0 < down < across > _LONGEST_HEADERS and len(rows) < _MOST_COLUMNS:
-        headers, *rows = map(list, zip(headers, *rows, strict=True))
-    return headers, rows
+def write_sheet(paper: Paper, sheet: Sheet, title: Text, note: Text, narrow: bool) -> None:
+    """If it must be narrow, it comes in several tables, which all begin with its first column."""
+    headers, rows = _spelt(sheet)
+    step = _COLUMNS_A_TABLE if narrow else len(headers)
+    for first in range(1, max(len(headers), 2), step):
+        top, *lines = ([line[0], *line[first : first + step]] for line in (headers, *rows))
+        paper.table(top, lines, title, note)
 
 
-def spelt(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:
+def _spelt(sheet: Sheet) -> tuple[list[Text], list[list[Text]]]:
     digits = min(sheet.digits, 5)
     columns: list[Sequence[Text]] = [[_cell(cell, digits) for cell in column] for column in sheet.columns]
     headers = ["", *sheet.headers] if sheet.row_names else list(sheet.headers)

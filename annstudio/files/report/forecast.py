@@ -11,7 +11,7 @@ from annstudio.core.figures import Picture, Sheet
 from annstudio.core.table import Table, cell_text, is_text
 from annstudio.core.text import Message, Text, counted, msg
 from annstudio.files.report.data import not_listed
-from annstudio.files.report.exhibits import MOST_TARGETS, Exhibits, spelt
+from annstudio.files.report.exhibits import MOST_TARGETS, Exhibits, write_sheet
 from annstudio.files.report.paper import Paper, joined
 from annstudio.files.report.subject import Subject
 from annstudio.training.tasks.series.forecast_figure import forecast_plot
@@ -19,8 +19,7 @@ from annstudio.training.tasks.series.forecasting import future_table
 
 _MOST_STEPS = 168
 """A week of hours."""
-_COLUMNS_A_TABLE = 6
-_MOST_COLUMNS = 24
+_MOST_COLUMNS = 25
 
 
 def write_forecast(paper: Paper, exhibits: Exhibits, subject: Subject) -> None:
@@ -40,7 +39,9 @@ def write_forecast(paper: Paper, exhibits: Exhibits, subject: Subject) -> None:
             "The forecast covers {n} steps, from {first} to {last}.",
             **_ends(times),
         ),
-        assumed and msg("It rests on the future values of {names} that are assumed below.", names=model.inputs.names),
+        msg("It rests on the future values of {names} that are assumed below.", names=model.inputs.names)
+        if assumed
+        else None,
     )
     paper.bullets(_warned(times, warnings))
     history = subject.table if subject.history is None else subject.history
@@ -75,8 +76,7 @@ def _beside(assumed: Table | None, steps: int) -> Iterator[tuple[Text, Array]]:
 
 def _write_values(paper: Paper, clock: str, times: Array, columns: list[tuple[Text, Array]]) -> None:
     cut = msg("The first {n} of {all} steps.", n=_MOST_STEPS, all=len(times)) if len(times) > _MOST_STEPS else ""
-    shown = columns[:_MOST_COLUMNS]
-    for first in range(0, len(shown), _COLUMNS_A_TABLE):
-        names, values = zip((clock, times), *shown[first : first + _COLUMNS_A_TABLE], strict=True)
-        sheet = Sheet(names, [cells[:_MOST_STEPS] for cells in values], digits=5)
-        paper.table(*spelt(sheet), msg("Forecast values"), joined([cut, not_listed(len(columns) - len(shown))]))
+    names, values = zip((clock, times), *columns[:_MOST_COLUMNS], strict=True)
+    sheet = Sheet(names, [cells[:_MOST_STEPS] for cells in values], digits=5)
+    note = joined([cut, not_listed(max(len(columns) - _MOST_COLUMNS, 0))])
+    write_sheet(paper, sheet, msg("Forecast values"), note, narrow=True)

@@ -114,7 +114,7 @@ def hostile_labels():
     table = {name: rng.normal(size=24) for name in NASTY[2:]}
     table |= {NASTY[0]: np.array(NASTY * 3, object), NASTY[1]: np.array(NASTY * 3, object)}
     rows = {name: column[:9].copy() for name, column in table.items() if name != NASTY[1]}
-    rows[NASTY[0]][8] = "?"
+    rows[NASTY[0]][8] = "?*"  # Wildcards, which must match no label.
     return by_row(ann.train(ann.network("pnn", spread=1), table, targets=[NASTY[1]], inputs=list(rows)).model, rows)
 
 
