@@ -91,7 +91,7 @@ def explained(x: Array, clusters: Indices) -> float:
     """The share of the variance that lies between the clusters' means."""
     mean, count, total = x.mean(axis=0), int(clusters.max()) + 1, 0.0
     sums, sizes = np.zeros((count, x.shape[1])), np.bincount(clusters)
-    for rows in row_blocks(*x.shape, 2**20):
+    for rows in row_blocks(len(x), x.shape[1], 2**20):
         centred = x[rows] - mean
         sums += sums_by(clusters[rows], centred, count)[0]
         total += float(np.einsum("ij,ij->", centred, centred))

@@ -58,7 +58,7 @@ class _Factoring:
             self.rank += 1
             stale = self._shorten(at)
         rest, owed = a[self.rank :, self.rank :], owed[self.rank :, : self.rank - first]
-        for block in row_blocks(*rest.shape, _BLOCK_NUMBERS):
+        for block in row_blocks(len(rest), rest.shape[1], _BLOCK_NUMBERS):
             rest[block] -= owed[block] @ a[first : self.rank, self.rank :]
         self._measure(stale)
 
@@ -73,7 +73,7 @@ class _Factoring:
         tau = 1 - v[0] / diagonal
         v /= v[0] - diagonal
         v[0] = 1
-        along = np.concatenate([later[block] @ v for block in row_blocks(*later.shape, _BLOCK_NUMBERS)])
+        along = np.concatenate([later[block] @ v for block in row_blocks(len(later), later.shape[1], _BLOCK_NUMBERS)])
         owed_later[:, count] = tau * (along - owed_later[:, :count] @ (earlier @ v))
         later[:, 0] -= owed_later[:, : count + 1] @ a[first : at + 1, at].copy()
         v[0] = diagonal

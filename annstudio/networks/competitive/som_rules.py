@@ -47,7 +47,7 @@ class Matcher:
 def map_errors(w: Array, x: Array, lattice: Lattice) -> tuple[float, float]:
     """The mean distance to the nearest cell, and the share of rows whose two nearest cells do not touch."""
     distance = torn = 0.0
-    for rows in row_blocks(*x.shape, _BLOCK_NUMBERS):
+    for rows in row_blocks(len(x), x.shape[1], _BLOCK_NUMBERS):
         second = np.empty(rows.stop - rows.start, np.intp)
         first, distances = Matcher(x[rows], len(w), exact=True).match(w, second)
         distance, torn = distance + float(distances.sum()), torn + float(np.sum(~lattice.touching(first, second)))

@@ -54,7 +54,7 @@ def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float
 
 def largest_batch_rate(x: Array) -> float:
     """MATLAB's maxlinlr: 0.9999 / λmax(PPᵀ), with a row of ones for the bias."""
-    blocks = (np.pad(x[rows], ((0, 0), (0, 1)), constant_values=1) for rows in row_blocks(*x.shape, 2**20))
+    blocks = (np.pad(x[rows], ((0, 0), (0, 1)), constant_values=1) for rows in row_blocks(len(x), x.shape[1], 2**20))
     squares = reduce(np.add, (p.T @ p for p in blocks)) if len(x) > x.shape[1] else x @ x.T + 1
     return 0.9999 / float(np.linalg.eigvalsh(squares)[-1])
 

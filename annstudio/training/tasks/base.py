@@ -9,6 +9,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.figures import Control, Options, Page, Picture
+from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Dataset, Plan, prepare
@@ -69,7 +70,9 @@ class Handler(ABC):
         outputs = self.outputs(trained, x)
         for column in values:
             outputs[np.isinf(column)] = np.nan
+        checkpoint()
         answers = self.answers(trained, x, outputs)
+        checkpoint()
         doubts = () if self.completes_blanks else trained.inputs.doubts(values)
         return replace(answers, doubts=[*trained.inputs.refusals(table, values), *doubts, *answers.doubts])
 

@@ -5,6 +5,7 @@ import numpy as np
 from annstudio.core.arrays import Array
 from annstudio.core.errors import DataError
 from annstudio.core.figures import Control, Page, Picture
+from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.coding import CategoryCode, NumberCode
@@ -60,6 +61,7 @@ class Supervised(Handler):
         main, doubts = [], []
         further: list[tuple[str, Array]] = []
         for code, head, values in zip(targets.codes, targets.heads, decoded, strict=True):
+            checkpoint()
             values = np.where(blank, np.nan, values)
             if not isinstance(code, CategoryCode):
                 main.append((code.name, values))
