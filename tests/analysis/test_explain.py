@@ -230,6 +230,15 @@ def test_intervals_repeat_every_run_even_in_a_reopened_project(tmp_path):
         ann.with_intervals(trained(2, first.model, test=0.4))
 
 
+@pytest.mark.parametrize("key", ["bp", "rbf", "linear"])
+def test_weights_that_were_learnt_from_the_rows_get_no_intervals(key):
+    settings = {"bp": {"hidden": 4, "trainer": "lm"}, "rbf": {"design": "gradient"}, "linear": {"trainer": "lms"}}[key]
+    network, table = ann.network(key, **settings), parabola(80, 0)
+    again = ann.train(network, table, start=ann.train(network, table).model.weights)
+    with pytest.raises(ann.AnnError, match="already fit these rows"):
+        ann.with_intervals(again)
+
+
 def test_columns_are_matched_by_position_only_when_asked(tmp_path, capsys):
     a, b = np.random.default_rng(0).random((2, 40))
     model, net, data = (

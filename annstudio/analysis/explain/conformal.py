@@ -9,15 +9,17 @@ import numpy as np
 
 from annstudio.analysis.explain.scope import against_intervals, model_of, require
 from annstudio.analysis.explain.target import Target, targets_of
-from annstudio.core.arrays import Array, Indices
+from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.errors import AnnError, DataError, SettingError
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import Message, msg, percent
+from annstudio.data.dataset import Problem
+from annstudio.data.partition import grouping_column
 from annstudio.data.setup import Setup
-from annstudio.data.split import distinct, fingerprints, mixed, stated_parts
+from annstudio.data.split import distinct, fingerprints, mixed
 from annstudio.training.intervals import Intervals
 from annstudio.training.result import Result
-from annstudio.training.run import Outcome
+from annstudio.training.run import Outcome, Run
 
 USUAL_LEVEL = 0.9
 NO_TRAINING_ROWS = msg(
@@ -27,6 +29,7 @@ NO_TRAINING_ROWS = msg(
 _FEW_ROWS = 300
 """Up to here, a fifth of the rows is too much for a refit to go without, and ten folds are quick."""
 _AMPLE_ERRORS = 10_000
+_ROWS_JUDGED = 500
 
 _errors: WeakKeyDictionary[Outcome, Array] = WeakKeyDictionary()
 """Kept, so that another level needs no more training."""
@@ -83,7 +86,22 @@ def against_refits(result: Result) -> Message | None:
             "Intervals repeat all of a network's training, and this one began on other training rows. "
             "Train it from the start on these rows."
         )
+    if lineage.start is not None and _start_fits(result):
+        return msg(
+            "The starting weights already fit these rows, so intervals would come out too narrow. "
+            "Train from random weights, or train the earlier network further."
+        )
     return None
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _start_fits(result: Result) -> bool:
+    """Given weights that beat the mean may have been learnt from the very rows that the refits leave out."""
+    lineage, whole = result.model.lineage, result.dataset.problem
+    rows, network = whole.train.take(thinned(whole.rows, _ROWS_JUDGED)), lineage.lessons[0].network
+    first = Run(network.changed({"epochs": 0}), Problem(rows, None, whole.heads), 0, lineage.start).train()
+    misses = first.network.respond(first.weights, whole.heads, rows.x) - rows.t
+    return bool(np.square(misses).mean() < rows.t.var(axis=0).mean())
 
 
 def require_level(level: object) -> None:
@@ -137,8 +155,7 @@ def _out_of_fold(result: Result) -> Array:
 def _folds(result: Result, setup: Setup) -> list[Indices]:
     """Dealt as the test rows were: copies and groups stay together, and rows split in order stay in order."""
     train = result.dataset.parts["train"]
-    column = train.table.find(setup.split_by) if setup.split_by else None
-    if column and stated_parts(train.table, column) is None:
+    if column := grouping_column(train.table, setup):
         prints = fingerprints(train.table, [column], train.rows)
     else:
         prints = mixed([*train.x.T, *train.t.T], np.arange(len(train.rows)))
