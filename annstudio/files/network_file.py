@@ -71,10 +71,12 @@ def model_from(content: dict[str, Any]) -> Model:
     inputs, targets = (Coding(tuple(map(_code_from, content[side]))) for side in ("inputs", "targets"))
     weights, split = dict(content["weights"]), dict(content["split"])
     Setup().changed(split)
-    more: dict[str, Any] = {"context": dict(content["context"]), "remarks": messages_from(content["remarks"])}
-    if stored := content.get("intervals"):
-        more["intervals"] = _intervals_from(stored, targets)
-    model = Model(network_from(content["network"]), weights, inputs, targets, split, lambda: verdict, **more)
+    intervals = None if content["intervals"] is None else _intervals_from(content["intervals"], targets)
+    network = network_from(content["network"])
+    context, remarks = dict(content["context"]), messages_from(content["remarks"])
+    model = Model(
+        network, weights, inputs, targets, split, lambda: verdict, intervals, context=context, remarks=remarks
+    )
     # Answering one row shows that the parts fit together, now and not in the middle of the user's work.
     outputs = model.outputs(np.zeros((1, len(inputs.units))))
     if model.forecasts:
@@ -89,10 +91,13 @@ def model_from(content: dict[str, Any]) -> Model:
 def _intervals_from(content: dict[str, Any], targets: Coding) -> Intervals:
     numeric = [code.name for code in targets.codes if isinstance(code, NumberCode)]
     level, half_widths = float(content["level"]), {name: float(content["half_widths"][name]) for name in numeric}
-    coverage = {name: float(content["coverage"][name]) for name in numeric if content["test_rows"]}
+    rows, test_rows = int(content["rows"]), int(content["test_rows"])
+    coverage = {name: float(content["coverage"][name]) for name in numeric if test_rows}
     if not (0 < level < 1 and half_widths and all(0 <= half < np.inf for half in half_widths.values())):
         raise ValueError("not intervals")
-    return Intervals(level, half_widths, int(content["rows"]), coverage, int(content["test_rows"]))
+    if rows < 1 or test_rows < 0 or not all(0 <= share <= 1 for share in coverage.values()):
+        raise ValueError("not a test of intervals")
+    return Intervals(level, half_widths, rows, coverage, test_rows)
 
 
 def _code_content(code: Code) -> dict[str, Any]:
@@ -105,7 +110,7 @@ def _code_from(content: dict[str, Any]) -> Code:
         numbers = {field: float(content[field]) for field in ("centre", "spread", "fill", "low", "high")}
         if not np.isfinite(list(numbers.values())).all():
             raise ValueError("scaling is not finite")
-        missing, whole = tuple(map(float, content["missing"])), bool(content.get("whole"))
+        missing, whole = tuple(map(float, content["missing"])), bool(content["whole"])
         return NumberCode(name, **numbers, date=bool(content["date"]), missing=missing, whole=whole)
     levels, numeric = tuple(map(str, content["levels"])), bool(content["numeric"])
     if content["fill"] not in range(len(levels)) or (numeric and not np.isfinite([*map(float, levels)]).all()):

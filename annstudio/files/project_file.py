@@ -4,7 +4,7 @@ A run keeps its own split, coding and weights, so it reopens to the same numbers
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -21,11 +21,12 @@ from annstudio.data.setup import Setup
 from annstudio.data.split import PART_NAMES, row_mask
 from annstudio.files.archive import Format, messages_from
 from annstudio.files.network_file import model_content, model_from, network_content, network_from
+from annstudio.files.origins import further_from
 from annstudio.files.standings_content import standings_content, standings_from
 from annstudio.files.table_pool import TablePool, rows_from, tables_from
 from annstudio.files.writing import PathName
 from annstudio.networks.base import Network
-from annstudio.training.lineage import FRESH, Lesson, Lineage
+from annstudio.training.lineage import Lesson, Lineage
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 from annstudio.training.run import Outcome
@@ -121,6 +122,7 @@ def _entry_content(entry: Entry, pool: TablePool) -> dict[str, Any]:
         "number": entry.number,
         **_choices_content(entry, pool),
         "model": model and model_content(model),
+        "lineage": model and _lineage_content(model.lineage),
         "result": entry.result and _result_content(entry.result, pool),
         **{name: getattr(entry, name) for name in ("error", "origin", "watch")},
     }
@@ -135,7 +137,6 @@ def _result_content(result: Result, pool: TablePool) -> dict[str, Any]:
         "context": data.context,
         "weights": None if outcome.weights is result.model.weights else outcome.weights,
         "cautions": result.cautions,
-        "before": None if result.before is FRESH else _lineage_content(result.before),
         "history": pool.number(outcome.history),
         "stop": {"code": outcome.stop.code, "reason": outcome.stop.reason},
         **{name: getattr(outcome, name) for name in ("start", "epochs", "kept_epoch", "seconds")},
@@ -147,12 +148,14 @@ def _lineage_content(lineage: Lineage) -> dict[str, Any]:
     return {"start": lineage.start, "lessons": lessons, "known": lineage.known}
 
 
-def _lineage_from(content: dict[str, Any] | None) -> Lineage:
-    if content is None:
-        return FRESH
-    start = content["start"] and {name: np.asarray(array, float) for name, array in dict(content["start"]).items()}
-    lessons = (Lesson(network_from(lesson["network"]), int(lesson["rows"])) for lesson in content["lessons"])
-    return Lineage(start or None, tuple(lessons), bool(content["known"]))
+def _lineage_from(content: dict[str, Any], network: Network) -> Lineage:
+    start = {name: np.asarray(array, float) for name, array in dict(content["start"] or {}).items()}
+    lessons = tuple(Lesson(network_from(lesson["network"]), int(lesson["rows"])) for lesson in content["lessons"])
+    if not all(np.isfinite(array).all() for array in start.values()):
+        raise ValueError("starting weights are not finite")
+    if any(lesson.network.key != network.key for lesson in lessons):
+        raise ValueError("an earlier run is of another kind")
+    return Lineage(start or None, lessons, bool(content["known"]))
 
 
 def _project_from(content: dict[str, Any]) -> Project:
@@ -166,10 +169,13 @@ def _project_from(content: dict[str, Any]) -> Project:
 
 def _study_from(content: dict[str, Any], tables: list[Table]) -> Study:
     standings = standings_from(content["standings"]) if content["standings"] else None
-    watch = messages_from([content["watch"]])[0] if content["watch"] else None
-    study = Study(**_data_from(content, tables), standings=standings, watch=watch)
+    study = Study(**_data_from(content, tables), standings=standings, watch=_any_message(content["watch"]))
     assert study.table is not None
     return study
+
+
+def _any_message(stored: Any) -> Message | None:
+    return None if stored is None else messages_from([stored])[0]
 
 
 def _choices_from(content: dict[str, Any], tables: list[Table]) -> dict[str, Any]:
@@ -196,9 +202,12 @@ def _names(stored: Sequence[str], table: Table | None) -> tuple[str, ...]:
 
 def _entry_from(content: dict[str, Any], tables: list[Table], coded: Callable[..., Part]) -> Entry:
     entry = Entry(int(content["number"]), **_choices_from(content, tables))
-    for name in ("error", "origin", "watch"):
-        setattr(entry, name, content[name] and messages_from([content[name]])[0])
-    entry.model = content["model"] and model_from(content["model"])
+    entry.error, entry.origin, entry.watch = (_any_message(content[name]) for name in ("error", "origin", "watch"))
+    if (earlier := further_from(entry.origin)) is not None and earlier >= entry.number:
+        raise ValueError("a run goes on from a later one")
+    if content["model"] is not None:
+        model = model_from(content["model"])
+        entry.model = replace(model, lineage=_lineage_from(content["lineage"], model.network))
     if content["result"]:
         assert entry.model
         entry.result = _result_from(content["result"], entry, entry.model, tables, coded)
@@ -242,7 +251,7 @@ def _result_from(
         float(content["seconds"]),
     )
     assert entry.table is not None
-    cautions, before = messages_from(content["cautions"]), _lineage_from(content.get("before"))
+    cautions, before = messages_from(content["cautions"]), replace(model.lineage, lessons=model.lineage.lessons[:-1])
     return Result(
         entry.network, dataset, outcome, cautions, model.split, model, model.intervals, before, source=entry.table
     )

@@ -74,16 +74,20 @@ class Script:
 
 
 def step_of(entry: Entry, runs: Sequence[Entry], starts: Mapping[Entry, Start] | None = None) -> Step:
-    """The chain of runs that led to this one. `starts` is what they began from, where that is still known."""
-    start, number = (starts or {}).get(entry), further_from(entry.origin)
+    """The chain of runs that led to this one. `starts` is what they began from, for when that run is gone."""
+    if not (entry.result and entry.result.continued):
+        return Step(entry, entry.result.before.start if entry.result else None)
+    number = further_from(entry.origin)
     earlier = next((run for run in runs if run.number == number and run.model), None)
     if earlier:
         return Step(entry, step_of(earlier, runs, starts) if earlier.result else earlier.model)
-    if number is not None and start is None:
-        raise FileError(
-            msg("This run went on from run {n}, which is no longer in the list, so it cannot be repeated.", n=number)
-        )
-    return Step(entry, start)
+    if start := (starts or {}).get(entry):
+        return Step(entry, start)
+    if number is None:
+        raise FileError(msg("This run went on from a network that is not in the list, so it cannot be repeated."))
+    raise FileError(
+        msg("This run went on from run {n}, which is no longer in the list, so it cannot be repeated.", n=number)
+    )
 
 
 def script_of(step: Step, origins: Origins | None = None) -> Script:

@@ -7,6 +7,8 @@ import os
 import subprocess
 import sys
 import zipfile
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +17,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import annstudio as ann
+from annstudio.analysis.explain.conformal import in_words
 from annstudio.analysis.standings import Contender, Standings
 from annstudio.core.text import msg
 from annstudio.data.convert import as_table
+from annstudio.files.origins import further
 from annstudio.files.project_file import Study
+from annstudio.files.script import script_of, step_of
+from annstudio.training.assessment import Verdict
 from annstudio.training.experiment import Experiment
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -39,23 +45,30 @@ def a_project():
         ann.Entry(number, network, table, setup, Experiment(network, table, setup).train())
         for number, (table, setup) in enumerate(setups, 1)
     ]
+    runs[0].result = ann.with_intervals(runs[0].result, 0.8)
     opened = ann.Entry(3, network, model=runs[0].result.model)
+    linear = ann.network("linear", trainer="lms", epochs=2)
+    typed = ann.Entry(4, linear, TABLE, result=ann.train(linear, TABLE, start={"W": np.full(4, 0.25), "b": [0.5]}))
+    went_on = ann.with_intervals(ann.train(linear, TABLE, start=typed.result.model))
+    runs += [opened, typed, ann.Entry(5, linear, TABLE, result=went_on, origin=further(4), watch=msg("Training"))]
     contender = Contender("BP", network, {"scaling": "none"}, ("2",), np.array([0.5, 0.7]), 0.1, np.ones((3, 2)))
-    study = Study(TABLE, ann.Setup(), Standings(msg("RMSE"), [contender, Contender(msg("the mean"))], ("hidden",)))
-    return ann.Project(
-        edited, ann.network("linear", trainer="lms"), ann.Setup(seed=4), [*runs, opened], shown=1, study=study
-    )
+    verdict = Verdict("untested", (msg("The seed makes no difference."),))
+    standings = Standings(msg("RMSE"), [contender, Contender(msg("the mean"))], ("hidden",), verdict)
+    study = Study(TABLE, ann.Setup(), standings)
+    return ann.Project(edited, ann.network("linear", trainer="lms"), ann.Setup(seed=4), runs, shown=1, study=study)
 
 
 def facts(loaded):
     """All that a user could see of a model or a project."""
     if isinstance(loaded, ann.Model):
-        return [loaded.network, loaded.weights, dict(loaded.predict(TABLE)), str(loaded.verdict)]
+        said = loaded.intervals and [*map(str, in_words(loaded.intervals, "yield"))]
+        return [loaded.network, loaded.weights, dict(loaded.predict(TABLE)), str(loaded.verdict), said]
     results = [entry.result for entry in loaded.runs if entry.result]
     return [
         [dict(loaded.table), loaded.network, loaded.setup.as_text(), loaded.shown, dict(loaded.study.standings.board)],
         [[entry.number, entry.network, entry.setup.targets, dict(entry.table or {})] for entry in loaded.runs],
         [[one.scores, dict(one.history), str(one.ending), one.notes, facts(one.model)] for one in results],
+        [[one.before.start, one.model.lineage.lessons, one.before.known] for one in results],
     ]
 
 
@@ -119,6 +132,30 @@ def test_any_value_in_the_document_gives_a_refusal_or_something_that_works(store
         assert facts(loaded) if isinstance(loaded, ann.Model) else all(str(one.result) for one in loaded.runs)
     except ann.AnnError as refusal:
         assert str(refusal)
+
+
+@pytest.mark.parametrize(
+    "place, value",
+    [
+        ("model.intervals.rows", 0),
+        ("model.intervals.test_rows", -1),
+        ("model.intervals.coverage.yield", 7),
+        ("model.intervals.half_widths.yield", -1),
+        ("model.intervals.level", 1),
+        ("lineage.start.W", None),
+        ("lineage.lessons.0.network", {"kind": "som", "settings": {}}),
+        ("origin.arguments.n", "x"),
+        ("origin.arguments.n", 5),
+    ],
+)
+def test_impossible_intervals_and_earlier_runs_are_refused(tmp_path, place, value):
+    def change(document, _):
+        *keys, last = (int(key) if key.isdigit() else key for key in place.split("."))
+        reduce(getitem, keys, document["runs"][-1])[last] = value
+
+    (path := tmp_path / "work.annproj").write_bytes((SAMPLES / "version-1.annproj").read_bytes())
+    with pytest.raises(ann.AnnError, match="damaged"):
+        ann.load_project(rezipped(path, change))
 
 
 def test_newer_and_foreign_files_are_told_apart(stored):
@@ -193,8 +230,28 @@ def test_the_samples_of_version_1_still_give_their_numbers():
     expected = json.loads((SAMPLES / "version-1.json").read_text(encoding="utf-8"))
     model, project = ann.load(SAMPLES / "version-1.ann"), ann.load_project(SAMPLES / "version-1.annproj")
     np.testing.assert_allclose(model.predict(TABLE)["yield"], expected["answers"], rtol=1e-9)
-    first, second, opened = project.runs
+    np.testing.assert_allclose(model.predict(TABLE)["yield high"], np.add(expected["answers"], expected["half_width"]))
+    first, second, opened, _, last = project.runs
     assert first.result.scores["test"]["yield"]["rmse"] == pytest.approx(expected["rmse"], rel=1e-9)
     assert second.result.scores["test"]["soil"]["accuracy"] == expected["accuracy"]
     np.testing.assert_allclose(opened.model.predict(first.table)["yield"], expected["answers"], rtol=1e-9)
     assert (project.table["soil"][0], project.setup.seed, project.network.trainer.key) == ("peat", 4, "lms")
+    refitted = ann.with_intervals(last.result, last.result.intervals.level).intervals
+    assert refitted.half_widths == pytest.approx(last.result.intervals.half_widths)
+    assert script_of(step_of(last, project.runs)).text().count("start=") == 2
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        return {(key, *rest) for key, own in value.items() for rest in {(), *keys_in(own)}}
+    return {keys for own in value for keys in keys_in(own)} if isinstance(value, list) else set()
+
+
+def test_the_samples_hold_every_field_that_is_written(stored):
+    documents = [
+        json.loads(zipfile.Path(path, "content.json").read_bytes())
+        for path in (stored[0], SAMPLES / f"version-1{stored[0].suffix}")
+    ]
+    # Which sentences and settings there are is no part of the format.
+    written, kept = ({keys for keys in keys_in(own) if not {"arguments", "settings"} & set(keys)} for own in documents)
+    assert written == kept

@@ -98,11 +98,33 @@ def test_a_chain_with_a_second_table_a_mask_and_starting_weights():
     for setup in (ann.Setup(test_rows=np.arange(60) < 9, seed=3), ann.Setup()):
         origin = further(len(runs))
         runs.append(trained(network, table, setup, runs[-1].model, len(runs) + 1, origin))
-    text = script_of(step_of(runs[2], runs, {runs[0]: first_weights})).text()
+    text = script_of(step_of(runs[2], runs)).text()
     assert text.count("ann.train") == 3 and text.count("ann.Table") == 2
     repeats(runs[2], text)
     with pytest.raises(ann.AnnError, match="run 2, which is no longer"):
         step_of(runs[2], runs[2:])
+
+
+def test_a_reopened_run_keeps_its_starting_weights(tmp_path):
+    network = ann.network("linear", trainer="lms", epochs=2)
+    entry = trained(network, table_of(60), start={"W": [[3.0, -2.0]], "b": [0.25]})
+    ann.save_project(ann.Project(entry.table, network, runs=[entry]), tmp_path / "work.annproj")
+    [reopened] = ann.load_project(tmp_path / "work.annproj").runs
+    repeats(entry, script_of(step_of(reopened, [reopened])).text())
+
+
+def test_a_run_that_went_on_from_an_unknown_one_is_refused():
+    entry = trained(QUICK, table := table_of(60), start=ann.train(QUICK, table).model)
+    with pytest.raises(ann.AnnError, match="cannot be repeated"):
+        step_of(entry, [entry])
+
+
+def test_intervals_are_repeated_when_the_first_run_is_gone(tmp_path):
+    first = trained(QUICK, table := table_of(60))
+    entry = trained(QUICK, table, None, first.model, 2, further(1))
+    entry.result = ann.with_intervals(entry.result)
+    script_of(step_of(entry, [entry], {entry: first.model})).save(tmp_path / "run.py")
+    assert repeats(entry, (tmp_path / "run.py").read_text())["result"].intervals == entry.result.intervals
 
 
 def test_a_long_table_and_an_opened_network_go_beside_the_script(tmp_path):
