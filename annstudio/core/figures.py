@@ -166,6 +166,8 @@ Control = Choice | Slider | Button
 @dataclass(frozen=True, kw_only=True)
 class Figure:
     caption: Text = ""
+    caption_printed: bool = True
+    """False where it is about the pointer or a sheet's shading, which a report does not have."""
     controls: Sequence[Control] = ()
 
 

@@ -50,6 +50,7 @@ def test_every_kind_has_its_own_method_and_numbered_figures(key, written):
     assert str(result.verdict) in report.text
     prose = " ".join(report.styled("Body Text"))
     assert "of the kind" not in prose and "{" not in prose and "automatic" not in prose
+    assert "Click" not in report.text and "Blue is" not in report.text
     numbers = [caption.split()[1] for caption in report.styled("Caption") if caption.startswith("Figure")]
     assert numbers == [str(n + 1) for n in range(len(report.document.inline_shapes))] != []
     if result.model.predicts:

@@ -8,7 +8,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from annstudio.core.errors import AnnError
-from annstudio.core.figures import Choice, Control, Diagram, Figure, Page, Picture, Plot, Sheet
+from annstudio.core.figures import Choice, Control, Diagram, Page, Picture, Plot, Sheet
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import cell_text
 from annstudio.core.text import Message, Text, msg, number
@@ -24,7 +24,6 @@ _MOST_COLUMNS = 13
 _LONGEST_HEADERS = 130
 """In all. Longer ones would be broken in mid-word."""
 _COLUMNS_A_TABLE = 5
-_FOR_THE_POINTER = ("click", "drag", "paint")
 
 
 class Exhibits:
@@ -58,17 +57,18 @@ class Exhibits:
         if str(title) in self._shown:
             return
         self._shown.add(str(title))
+        note = figure.caption if figure.caption_printed else ""
         if isinstance(figure, Sheet) and _fits(figure):
             self._begin()
             crowded = sum(cell_len(str(name)) for name in figure.headers) > _LONGEST_HEADERS
-            write_sheet(self._paper, figure, title, _note(figure), crowded)
+            write_sheet(self._paper, figure, title, note, crowded)
         elif isinstance(figure, Sheet) and len(figure.columns) and len(figure.columns[0]):
             self._begin()
             self._paper.paragraph(msg("“{title}” is too large to print. The Results tab saves it as CSV.", title=title))
         elif isinstance(figure, Plot | Diagram) and self._draw:
             self._begin()
             png = self._draw(replace(figure, caption=""), _width(figure), _height(figure))
-            self._paper.figure(png, title, _note(figure))
+            self._paper.figure(png, title, note)
 
     def _begin(self) -> None:
         if self._heading:
@@ -83,17 +83,6 @@ def _titled(title: Text, controls: Sequence[Control]) -> Text:
         if isinstance(one, Choice) and len(one.items) > 1
     ]
     return msg("{title} ({choices})", title=title, choices=choices) if choices else title
-
-
-def _note(figure: Figure) -> Text:
-    """Its caption, unless that is about the pointer or about shading, which paper does not have."""
-    words = _own_words(figure.caption).lower()
-    shaded = isinstance(figure, Sheet) and "blue" in words
-    return "" if shaded or any(word in words for word in _FOR_THE_POINTER) else figure.caption
-
-
-def _own_words(text: object) -> str:
-    return " ".join([text.id, *map(_own_words, text.arguments.values())]) if isinstance(text, Message) else ""
 
 
 def _width(figure: Plot | Diagram) -> int:

@@ -68,4 +68,5 @@ def rows_sheet(scene: Scene, rows: Indices, hint: Message) -> Sheet:
         [rows + 1, *(table[name][rows] for name in names)],
         digits=7,
         caption=counted(len(rows), "{n} row. {hint}", "{n} rows. {hint}", hint=hint),
+        caption_printed=False,
     )

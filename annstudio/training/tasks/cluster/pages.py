@@ -80,6 +80,7 @@ def _profiles(scene: Scene, clusters: Indices, names: Sequence[Text]) -> Sheet:
         np.clip(np.column_stack([np.zeros(len(filled)), *shading]) / 2, -1, 1),
         digits=3,
         caption=msg("Blue is above the table's average, and orange below it."),
+        caption_printed=False,
     )
 
 

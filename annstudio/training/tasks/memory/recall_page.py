@@ -131,6 +131,7 @@ def _grids(replay: Replay) -> Plot:
         on_click=click,
         on_drag=drag,
         caption=replay.outcome[1] or msg("Click or drag to paint the probe."),
+        caption_printed=bool(replay.outcome[1]),
     )
 
 
@@ -140,7 +141,7 @@ def _paths(replay: Replay) -> Plot:
         return {"start": tuple(coded.clip(-1, 1).tolist()), "step": None}
 
     plot = surface(replay.store, replay.trace.states[: replay.step.value + 1])
-    return replace(plot, on_click=start, on_drag=start, caption=msg("Click to start a path."))
+    return replace(plot, on_click=start, on_drag=start, caption=msg("Click to start a path."), caption_printed=False)
 
 
 def _progress(replay: Replay) -> Picture:
