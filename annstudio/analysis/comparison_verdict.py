@@ -149,7 +149,7 @@ def _on_baselines(arena: Arena, best: _Entry, rivals: Mapping[str, _Entry], trie
     if unbeaten := [one for one in naive if not _leads(arena, best, one, level)]:
         if best.mean < 0.8 * unbeaten[0].mean:
             return "mixed", msg(
-                "It is ahead of {rule}, but the folds disagree too much to be sure.", rule=naive[0].told
+                "It is ahead of {rule}, but the folds disagree too much to be sure.", rule=unbeaten[0].told
             )
         return "bad", msg("Nothing here clearly beats {rule}.", rule=unbeaten[0].told)
     facts = {"rule": naive[0].told, "linear": rivals["linear"].told}

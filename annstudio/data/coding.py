@@ -7,6 +7,7 @@ and infinity for a cell that it cannot use, and then *codes* those values.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from annstudio.numerics.heads import Head
 UNUSABLE = np.inf
 _FAR = 0.25
 """How far past the training range, as a share of it, an input may lie without a warning."""
+_LATEST_DAY = 3e6
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,10 @@ class NumberCode:
     def decode(self, coded: Array) -> Array:
         return self.centre + self.spread * coded[:, 0]
 
+    def column(self, values: Array) -> Array:
+        """Read values as a column of the user's own numbers or dates."""
+        return np.rint(values.clip(-_LATEST_DAY, _LATEST_DAY) * 86400).astype("M8[s]") if self.date else values
+
     def shown(self, value: float) -> str:
         return cell_text(np.datetime64(round(value * 86400), "s")) if self.date else f"{value:.6g}"
 
@@ -125,6 +131,8 @@ class CategoryCode:
     """The position of the commonest level."""
     numeric: bool = False
     """The levels are numbers, and are given back as numbers."""
+
+    date: ClassVar[bool] = False
 
     @classmethod
     def fit(cls, table: Table, name: str, rows: Indices) -> "CategoryCode":
@@ -245,11 +253,7 @@ class Coding:
     def code(self, values: Sequence[Array], rows: Indices | slice = slice(None)) -> Array:
         """Read values as a matrix, rows x units."""
         count = len(rows) if not isinstance(rows, slice) else len(values[0][rows]) if values else 0
-        require_memory(
-            count * len(self.units),
-            msg("Coding {rows} rows as {units} numbers each", rows=count, units=len(self.units)),
-            msg("Use fewer rows, or leave out the columns with many categories."),
-        )
+        require_room_to_code(count, len(self.units))
         coded = np.empty((count, len(self.units)), order="F")
         for code, head, column in zip(self.codes, self.heads, values, strict=True):
             checkpoint()
@@ -279,6 +283,14 @@ class Coding:
                 rows = rows[np.argsort(codes[rows], kind="stable")]
                 for same in np.split(rows, np.flatnonzero(np.diff(codes[rows])) + 1):
                     yield same, code.unusable(labels[codes[same[0]]])
+
+
+def require_room_to_code(rows: int, units: int) -> None:
+    require_memory(
+        rows * units,
+        msg("Coding {rows} rows as {units} numbers each", rows=rows, units=units),
+        msg("Use fewer rows, or leave out the columns with many categories."),
+    )
 
 
 def _days(dates: Array) -> Array:

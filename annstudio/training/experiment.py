@@ -10,10 +10,10 @@ import numpy as np
 
 from annstudio.core.arrays import Weights, copied, thinned
 from annstudio.core.errors import DataError, SettingError
-from annstudio.core.limits import require_memory
 from annstudio.core.progress import Cancelled
 from annstudio.core.table import Table
 from annstudio.core.text import msg
+from annstudio.data.coding import require_room_to_code
 from annstudio.data.convert import as_table
 from annstudio.data.dataset import Dataset, Plan, Problem, Samples, fitted_alike, prepare
 from annstudio.data.roles import Roles
@@ -132,11 +132,7 @@ def outline(table: Table, setup: Setup, roles: Roles, plan: Plan) -> Problem:
             held[f"{part}_rows"] = given.take(slice(1)) if isinstance(given, Table) else row_mask(given, table)[rows]
     problem = prepare(table.take(rows), replace(setup, **held), roles, plan).problem
     count = problem.rows * table.rows // len(rows)
-    require_memory(
-        count * problem.inputs,
-        msg("Coding {rows} rows as {units} numbers each", rows=count, units=problem.inputs),
-        msg("Use fewer rows, or leave out the columns with many categories."),
-    )
+    require_room_to_code(count, problem.inputs)
     x, t = (np.broadcast_to(side[0], (count, side.shape[1])) for side in (problem.train.x, problem.train.t))
     return replace(problem, train=Samples(x, t))
 

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from annstudio.core.figures import Options, Page
-from annstudio.core.settings import AUTO, spelled
+from annstudio.core.settings import AUTO
 from annstudio.core.table import Table
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.dataset import Dataset
@@ -121,7 +120,9 @@ class Result:
         """What was picked automatically, in a sentence."""
         picks = [
             msg(
-                "{setting} = {value}", setting=about.label, value=about.choices.get(self.chosen[name], _readable(value))
+                "{setting} = {value}",
+                setting=about.label,
+                value=value if isinstance(value, float) else about.in_brief(value),
             )
             for name, about, value in self.scored.network.walk()
             if name in self.chosen and (about.telling or not about.advanced) and name != "epochs"
@@ -160,9 +161,3 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result of {self.requested.key}: {self.verdict}>"
-
-
-def _readable(value: Any) -> Any:
-    if isinstance(value, bool):
-        return msg("yes") if value else msg("no")
-    return value if isinstance(value, float) else spelled(value)

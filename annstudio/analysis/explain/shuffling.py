@@ -61,7 +61,7 @@ class _Trial:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def shuffled(source: Model | Result, table: Table | None = None, seed: int = 0) -> Shuffled:
+def shuffled(source: Model | Result, table: Table | None = None) -> Shuffled:
     """On the table if one is given, and otherwise on a result's held-out rows."""
     if table is not None:
         trained = source.model if isinstance(source, Result) else source
@@ -77,7 +77,7 @@ def shuffled(source: Model | Result, table: Table | None = None, seed: int = 0) 
     if trial.scored < 2:
         raise DataError(msg("Shuffling needs at least two rows that the network can answer and be scored on."))
 
-    rng, cells = np.random.default_rng(seed), trial.cells
+    rng, cells = np.random.default_rng(0), trial.cells
     # The rows as they stand come first, so that they are rounded just as the shuffled ones are.
     orders = np.array([np.arange(len(cells)), *(rng.permutation(len(cells)) for _ in range(_REPEATS))])
     nets: dict[int, Array] = {}

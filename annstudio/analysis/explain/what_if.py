@@ -29,7 +29,6 @@ from annstudio.training.tasks import handler_of
 from annstudio.training.tasks.base import Answers
 
 MOST_STEPS = 1000
-_LATEST_DAY = 3e6
 _MOST_CANDIDATE_NUMBERS = 500_000
 _UNLIKE = msg("no training row is like this mix of inputs, so the answer is a guess")
 
@@ -159,13 +158,7 @@ def swept(inputs: Coding, row: Array, lines: Mapping[int, Array]) -> Variants:
 
 def table_of(inputs: Coding, columns: Sequence[Array]) -> Table:
     """Read values as the user's own numbers, dates and labels."""
-    return Table({code.name: _written(code, values) for code, values in zip(inputs.codes, columns, strict=True)})
-
-
-def _written(code: Code, values: Array) -> Array:
-    if isinstance(code, CategoryCode):
-        return code.column(values)
-    return np.rint(values.clip(-_LATEST_DAY, _LATEST_DAY) * 86400).astype("M8[s]") if code.date else values
+    return Table({code.name: code.column(values) for code, values in zip(inputs.codes, columns, strict=True)})
 
 
 def _meshes(lines: Sequence[Array]) -> list[Array]:

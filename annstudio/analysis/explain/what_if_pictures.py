@@ -180,18 +180,14 @@ def _constant(code: Code) -> Notice:
     return Notice(msg("{name} never changed in training, so the network learnt nothing about it.", name=code.name))
 
 
-def _is_date(code: Code) -> bool:
-    return isinstance(code, NumberCode) and code.date
-
-
 def _unit(code: Code) -> int:
     """A code counts days, and an axis seconds."""
-    return 86400 if _is_date(code) else 1
+    return 86400 if code.date else 1
 
 
 def _axis(code: Code, limits: tuple[float, float] | None = None) -> Axis:
     names = code.levels if isinstance(code, CategoryCode) else ()
-    return Axis(code.name, limits=limits, names=names, dates=_is_date(code))
+    return Axis(code.name, limits=limits, names=names, dates=code.date)
 
 
 def _edges(code: Code, centres: Array) -> tuple[float, float]:

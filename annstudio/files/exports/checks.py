@@ -6,7 +6,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array
 from annstudio.core.table import Table
-from annstudio.data.coding import CategoryCode, Code, NumberCode
+from annstudio.data.coding import CategoryCode, Code
 from annstudio.files.exports.columns import level_numbers
 from annstudio.files.exports.program import Program
 from annstudio.files.exports.vectors import evaluate
@@ -33,7 +33,7 @@ def checks_of(program: Program, with_blank: bool = True) -> Checks:
         read = _drawn(code, rng)
         if with_blank and at == 0 and not program.state:
             read[_ROWS - 1] = np.nan
-        columns[code.name], given[:, at] = _as_column(code, read), read
+        columns[code.name], given[:, at] = code.column(read), read
         if isinstance(code, CategoryCode):
             given[~np.isnan(read), at] = np.take(level_numbers(code), read[~np.isnan(read)].astype(int))
     table = model.forecast(_TRIED, Table(columns)) if model.forecasts else model.predict(Table(columns))
@@ -67,14 +67,7 @@ def _drawn(code: Code, rng: np.random.Generator) -> Array:
     if code.date:
         per_day = 1 if code.high - code.low > 10 else 86400
         return np.round(values * per_day) / per_day
-    whole = code.low % 1 == code.high % 1 == code.fill % 1 == 0
-    return np.array([round(value, min(digits, 0) if whole else digits) for value in values.tolist()])
-
-
-def _as_column(code: Code, read: Array) -> Array:
-    if isinstance(code, NumberCode):
-        return np.round(read * 86400).astype("datetime64[s]") if code.date else read
-    return code.column(read)
+    return np.array([round(value, min(digits, 0) if code.whole else digits) for value in values.tolist()])
 
 
 def _as_numbers(column: Array, labels: tuple[str, ...]) -> Array:

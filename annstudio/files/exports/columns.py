@@ -30,10 +30,6 @@ def labels_of(code: Code) -> tuple[str, ...]:
     return code.levels if isinstance(code, CategoryCode) and not code.numeric else ()
 
 
-def is_date(code: Code) -> bool:
-    return isinstance(code, NumberCode) and code.date
-
-
 def level_numbers(code: CategoryCode) -> list[float]:
     """What a program is given for each level: the level itself if it is a number, or else its place from 1."""
     return [float(level) if code.numeric else at + 1.0 for at, level in enumerate(code.levels)]

@@ -9,7 +9,7 @@ from annstudio.core.arrays import Array
 from annstudio.core.text import Text, msg
 from annstudio.files.exports import wording
 from annstudio.files.exports.checks import checks_of
-from annstudio.files.exports.columns import is_date, labels_of
+from annstudio.files.exports.columns import labels_of
 from annstudio.files.exports.notation import (
     PRODUCT,
     USUAL_FORMS,
@@ -207,7 +207,7 @@ class _Matlab(Notation):
             text += [*wording.about_steps(program), msg("Leave the state out to begin, and pass it on to continue.")]
         else:
             text.append(msg("labels holds the same answers as a cell array, with classes as text."))
-        if any(map(is_date, program.columns)):
+        if any(code.date for code in program.columns):
             text.append(msg("For a date, give datenum(date) - 719529."))
         text += ["", *wording.column_lines(program, _counted, _counted), ""]
         return comment("%", *text, msg("Call it without arguments to check it against ANN Studio's own answers."))

@@ -10,7 +10,7 @@ from annstudio.data.coding import CategoryCode, Code
 from annstudio.data.reading.cells import MARKS
 from annstudio.files.exports import wording
 from annstudio.files.exports.checks import Checks, checks_of
-from annstudio.files.exports.columns import is_date, labels_of, levels_as_numbers
+from annstudio.files.exports.columns import labels_of, levels_as_numbers
 from annstudio.files.exports.notation import USUAL_FORMS, Notation, Place, Term, comment, encoded, listed
 from annstudio.files.exports.program import Program
 from annstudio.files.exports.vectors import Vector
@@ -230,4 +230,4 @@ def _typed(code: Code, value: float) -> str | float | None:
         return None
     if labels := labels_of(code):
         return labels[int(value) - 1]
-    return str(np.datetime64(round(value * 86400), "s")) if is_date(code) else value
+    return str(np.datetime64(round(value * 86400), "s")) if code.date else value

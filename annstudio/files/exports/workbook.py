@@ -13,10 +13,10 @@ from xlsxwriter.worksheet import Worksheet
 
 from annstudio.core.progress import checkpoint
 from annstudio.core.text import Text, msg, tr
-from annstudio.data.coding import CategoryCode, Code, NumberCode
+from annstudio.data.coding import CategoryCode, Code
 from annstudio.data.reading.cells import MARKS
 from annstudio.files.exports.checks import checks_of
-from annstudio.files.exports.columns import Answer, as_given, is_date, labels_of, levels_as_numbers
+from annstudio.files.exports.columns import Answer, as_given, labels_of, levels_as_numbers
 from annstudio.files.exports.program import Program
 from annstudio.files.exports.vectors import evaluate
 from annstudio.files.exports.workbook_formulas import DAYS_TO_1970, FIRST_INPUT_ROW, MARKS_COLUMN, ROW, Formulas
@@ -50,7 +50,10 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 class _Sheet(Worksheet):  # type: ignore[misc]
     def _prepare_formula(self, formula: str, *_: object) -> str:
-        """Ours hold no function that needs a prefix, and looking for one in every cell doubles the time."""
+        """Ours hold no function that needs a prefix, and looking for one in every cell nearly doubles the time.
+
+        XlsxWriter has no option for that. If it renames this method, the workbook is the same, and only slower.
+        """
         return formula.removeprefix("=")
 
 
@@ -101,9 +104,7 @@ class _Workbook:
         sheet.repeat_rows(_TOP - 1)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for at, code in enumerate(program.columns):
-            self._heading(
-                sheet, at, _UNTYPED + code.name, formulas.lists[at][1], "input header", 14 + 6 * is_date(code)
-            )
+            self._heading(sheet, at, _UNTYPED + code.name, formulas.lists[at][1], "input header", 14 + 6 * code.date)
             self._text(sheet, _TOP - 2, at, _UNTYPED + _hint(code), "hint")
             style = self._style("input", _input_format(code))
             for row in range(self._rows):
@@ -124,7 +125,7 @@ class _Workbook:
 
     def _typed(self, row: int, at: int) -> str | float:
         code, value = self._program.columns[at], float(self._examples[row, at])
-        return labels_of(code)[int(value) - 1] if labels_of(code) else value + DAYS_TO_1970 * is_date(code)
+        return labels_of(code)[int(value) - 1] if labels_of(code) else value + DAYS_TO_1970 * code.date
 
     def _answer_format(self, answer: Answer, values: Sequence[float]) -> str:
         """About five digits of a number, and three decimals of a probability."""
@@ -150,7 +151,7 @@ class _Workbook:
         for row, mark in enumerate(sorted(MARKS), FIRST_INPUT_ROW - 1):
             self._text(sheet, row, MARKS_COLUMN, mark, "input")
         for row, code in enumerate(self._program.columns, FIRST_INPUT_ROW - 1):
-            name, shift, style = code.name, DAYS_TO_1970 * is_date(code), self._style("input", _input_format(code))
+            name, shift, style = code.name, DAYS_TO_1970 * code.date, self._style("input", _input_format(code))
             cells: list[str | float | None]
             if isinstance(code, CategoryCode):
                 cells = [None, None, code.shown(code.fill) if labels_of(code) else as_given(code, code.fill)]
@@ -281,7 +282,7 @@ def _hint(code: Code) -> str:
 
 
 def _input_format(code: Code) -> str:
-    if isinstance(code, NumberCode) and code.date:
+    if code.date:
         return "yyyy-mm-dd hh:mm" if code.low % 1 or code.high % 1 else "yyyy-mm-dd"
     # As text, a label such as 01, TRUE or =2+2 stays what it is when it is typed.
     return "@" if labels_of(code) else "General"

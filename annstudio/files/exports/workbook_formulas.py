@@ -35,7 +35,9 @@ def past_excel(program: Program) -> Message | None:
         )
     ends = (formulas.piece(step, piece, piece.size - 1) for step in program.steps for _, piece in step.pieces())
     if any(len(text.replace(ROW, "1048576")) > _LONGEST_FORMULA - 100 for text in ends):
-        return msg("A formula of this network would be longer than the {most} characters of a cell.", most=8192)
+        return msg(
+            "A formula of this network would be longer than the {most} characters of a cell.", most=_LONGEST_FORMULA
+        )
     return None
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from annstudio.core.settings import Option, declared, spelled
+from annstudio.core.settings import Option, Setting, spelled
 from annstudio.core.text import Message, Text, counted, msg
 from annstudio.networks.base import Trained
+from annstudio.networks.multilayer.committee import Committee
 from annstudio.networks.pictures.structure import diagram
 
 _SENTENCES = {
@@ -113,7 +114,7 @@ _SENTENCES = {
 
 def kind_sentences(trained: Trained) -> Iterator[Text]:
     network = trained.network
-    values = {name: value_in_words(about.choices, value) for name, about, value in network.walk() if "." not in name}
+    values = {name: value_in_words(about, value) for name, about, value in network.walk() if "." not in name}
     if trained.stages and network.key in _SENTENCES and "{layers}" in _SENTENCES[network.key].id:
         values["layers"] = "-".join(str(units.count) for units in diagram(trained).columns)
     if sentence := _SENTENCES.get(network.key):
@@ -126,8 +127,8 @@ def kind_sentences(trained: Trained) -> Iterator[Text]:
         yield from _narx_sentences(network)
     if outcome := network.outcome_in_words(trained.weights):
         yield outcome
-    if "members" in declared(type(network)):
-        yield counted(len(vars(network)["members"].split(";")), "It has {n} member.", "It has {n} members.")
+    if isinstance(network, Committee):
+        yield counted(len(network.seats), "It has {n} member.", "It has {n} members.")
 
 
 def starting_sentences(network: Any) -> Iterator[Message]:
@@ -142,14 +143,12 @@ def averages_starts(network: Any) -> bool:
     return bool(network.core == "bp" if network.key == "narx" else getattr(network, "keep", None) == "average")
 
 
-def value_in_words(choices: Any, value: Any) -> Text:
+def value_in_words(about: Setting, value: Any) -> Text:
     if isinstance(value, Option):
         return value.title
     if value is None:
         return msg("automatic")
-    if isinstance(value, bool):
-        return msg("yes") if value else msg("no")
-    return choices.get(value, f"{value:.6g}" if isinstance(value, float) else spelled(value))
+    return f"{value:.6g}" if isinstance(value, float) else about.in_brief(value)
 
 
 def _narx_sentences(network: Any) -> Iterator[Message]:

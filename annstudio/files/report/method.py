@@ -206,7 +206,7 @@ def _settings(subject: Subject, trained: Trained) -> Iterator[list[Text]]:
     unusual = network.unusual()
     for name, about, value in network.walk():
         if name != "members" and value is not None and (name in unusual or "." in name or not about.advanced):
-            words = value_in_words(about.choices, value)
+            words = value_in_words(about, value)
             yield [about.label, f"{words} *" if name in chosen else words, name]
     seed, own = declared(Setup)["seed"].label, subject.model.split.get("seed", "0")
     yield [seed, own if subject.seed is None else str(subject.seed), "seed"]

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
-from unicodedata import east_asian_width
 
 import docx
 import numpy as np
@@ -16,6 +15,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
+from rich.cells import cell_len
 
 from annstudio.core import language
 from annstudio.core.progress import checkpoint
@@ -169,7 +169,7 @@ def _clean(text: Text) -> str:
 
 def _widths(columns: Sequence[Sequence[str]]) -> list[float]:
     """In millimetres. Spare room is shared out, and where there is too little the widest columns wrap."""
-    letters = [max(sum(1 + (east_asian_width(c) in "WF") for c in cell) for cell in own) for own in columns]
+    letters = [max(map(cell_len, own)) for own in columns]
     needs = 1.9 * np.array(letters) + 5
     if needs.sum() <= _TEXT_MM:
         return (needs + min((_TEXT_MM - needs.sum()) / len(needs), 25)).tolist()

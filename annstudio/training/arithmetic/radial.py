@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,10 +23,10 @@ from annstudio.training.arithmetic.method import WeightTable, unit_names
 from annstudio.training.arithmetic.steps import Quantity, Step
 from annstudio.training.arithmetic.writing import dot, short, term, times
 
-_SYMBOLS = {"centres": "c", "spreads": "s", "W": "w⁽²⁾", "b": "b⁽²⁾"}
-
 
 class RbfMethod(Descent[Rbf]):
+    symbols: ClassVar = {"centres": "c", "spreads": "s", "W": "w⁽²⁾", "b": "b⁽²⁾"}
+
     @classmethod
     def textbook(cls, network: Rbf) -> Rbf:
         design = network.design
@@ -58,9 +59,6 @@ class RbfMethod(Descent[Rbf]):
 
     def stepper(self) -> Network:
         return replace(self.network, design=Gradient(trainer=self.plain_trainer))
-
-    def symbol(self, key: str) -> str:
-        return _SYMBOLS[key]
 
     def tables(self) -> list[WeightTable]:
         headers: list[Text] = [*self.trained.inputs.units, msg("spread")]
