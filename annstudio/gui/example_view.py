@@ -2,22 +2,19 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio.core.figures import Options
 from annstudio.core.text import tr
 from annstudio.examples.base import Example
 from annstudio.gui.figures.board import Board, Content
 from annstudio.gui.intents import Session
-from annstudio.gui.widgets import button, column, label, row
+from annstudio.gui.widgets import Dialog, button, column, label, row
 
 
-class ExampleView(QDialog):
+class ExampleView(Dialog):
     def __init__(self, parent: QWidget, session: Session, example: Example) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(str(example.title))
+        super().__init__(parent, example.title)
         self._example = example
         self._options: dict[str, Any] = {}
         self.board = Board(session, self._content)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from annstudio.core.table import folded
 from annstudio.core.text import tr
@@ -11,7 +11,7 @@ from annstudio.examples.base import Example
 from annstudio.gui import theme
 from annstudio.gui.gallery_tile import WIDTH, Tile
 from annstudio.gui.intents import Session
-from annstudio.gui.widgets import STRETCH, Combo, button, column, describe, label, panel, row, scrolling
+from annstudio.gui.widgets import STRETCH, Combo, Dialog, button, column, describe, label, panel, row, scrolling
 from annstudio.networks.base import Family
 
 _COLUMNS, _GAP = 5, 10
@@ -22,12 +22,10 @@ def open_gallery(window: QWidget, session: Session) -> None:
     Gallery(window, session).open()
 
 
-class Gallery(QDialog):
+class Gallery(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
+        super().__init__(parent, tr("Gallery of examples"))
         self._session = session
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Gallery of examples"))
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setPlaceholderText(tr("Search, for instance for XOR, SOM or newff"))
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QTextCursor, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from annstudio.core.language import ENGLISH, current
 from annstudio.core.resources import resource
 from annstudio.core.text import tr
 from annstudio.gui import theme
-from annstudio.gui.widgets import button, column, describe, label, panel, row
+from annstudio.gui.widgets import Dialog, button, column, describe, label, panel, row
 
 _PAGE = Qt.ItemDataRole.UserRole
 
@@ -31,11 +31,9 @@ def section_on(key: str) -> tuple[Path, str]:
     return resource("manual", "which-network.md"), ""
 
 
-class ManualViewer(QDialog):
+class ManualViewer(Dialog):
     def __init__(self, parent: QWidget, page: Path, heading: str = "") -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("Manual"))
+        super().__init__(parent, tr("Manual"))
         self.resize(1080, 640)
         self.page = Path()
         self.search = QLineEdit(placeholderText=tr("Search"), clearButtonEnabled=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from annstudio.core.figures import Sheet
 from annstudio.core.table import texts, type_of
@@ -19,24 +19,22 @@ from annstudio.gui.notes import Notes
 from annstudio.gui.settings_form import SettingsForm
 from annstudio.gui.state import ReadRequest
 from annstudio.gui.threads import Lane
-from annstudio.gui.widgets import STRETCH, button, column, label, panel, row, show_text, splitter
+from annstudio.gui.widgets import STRETCH, Dialog, button, column, label, panel, row, show_text, splitter
 
 _TYPE_OPTIONS = {"number": "numbers", "text": "text", "date": "dates"}
 _ENCODINGS = ("utf-8", "gb18030", "big5", "utf-16", "cp1252", "cp1251", "shift_jis", "euc_kr")
 
 
-class ReadingDialog(QDialog):
+class ReadingDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, request: ReadRequest) -> None:
-        super().__init__(parent)
+        origin = request.source.origin
+        super().__init__(
+            parent, tr("How to read {name}", name=origin.name if isinstance(origin, Path) else tr("the pasted cells"))
+        )
         self._session, self._request, self._lane = session, request, Lane(self)
         self._options, self._reading = request.source.options, request.reading
         self._mistyped: dict[str, Message] = {}
         self._sheets: tuple[str, ...] = ()
-        origin = request.source.origin
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(
-            tr("How to read {name}", name=origin.name if isinstance(origin, Path) else tr("the pasted cells"))
-        )
         self.resize(1040, 620)
 
         self.form = SettingsForm(self._mistyped)

@@ -6,10 +6,11 @@ from typing import Any
 from annstudio.core.figures import Options, Page
 from annstudio.core.table import Table
 from annstudio.files.project_file import Entry
-from annstudio.gui.threads import Frame
+from annstudio.gui.training_worker import Frame
 from annstudio.networks.base import Scene
 from annstudio.training.experiment import Start
 from annstudio.training.history import Epoch, History
+from annstudio.training.lineage import FRESH
 from annstudio.training.live import live_pages, replayed_pages
 from annstudio.training.model import Model
 from annstudio.training.result import Result
@@ -26,11 +27,28 @@ class Record(Entry):
     frame: Frame | None = None
     options: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def reopened(cls, entry: Entry) -> "Record":
+        """Starting weights that the user gave are in the result's lineage."""
+        before = entry.result.before if entry.result else FRESH
+        return cls(**vars(entry), start=None if before.lessons else before.start)
+
+    @property
+    def knows_start(self) -> bool:
+        """A project does not keep the network that a run went on from."""
+        return self.result is not None and (
+            self.start is not None or (self.result.before.known and not self.result.before.lessons)
+        )
+
     @property
     def replayable(self) -> list[int]:
         """The epochs that can be shown again."""
         epochs = list(self.result.outcome.replay) if self.result else []
         return epochs if len(epochs) > 2 else []
+
+    def choose(self, options: Options) -> None:
+        """An option that is None goes back to its default."""
+        self.options = {name: value for name, value in {**self.options, **options}.items() if value is not None}
 
     def note(self, epoch: Epoch) -> None:
         """Called on the worker's thread."""

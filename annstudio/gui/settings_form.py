@@ -9,7 +9,7 @@ from annstudio.core.errors import SettingError
 from annstudio.core.settings import AUTO, Setting, Settings, spelled
 from annstudio.core.text import Message, Text, tr
 from annstudio.gui import theme
-from annstudio.gui.widgets import Combo, column, describe, discard, label, panel, show_text, tip
+from annstudio.gui.widgets import Combo, column, complain, describe, discard, label, panel, tip
 
 _LABEL_WIDTH = 108
 
@@ -139,10 +139,7 @@ class Field(QWidget):
             return False
 
     def complain(self, message: Message | None) -> None:
-        if message or self.complaint.text():
-            show_text(self.complaint, [message])
-            self.editor.setProperty("invalid", bool(message))
-            self.editor.style().polish(self.editor)
+        complain(self.editor, self.complaint, message)
 
 
 class SettingsForm(QWidget):
@@ -155,9 +152,6 @@ class SettingsForm(QWidget):
         self._mistyped = mistyped
         self._settings: Settings = Settings()
         self.fields: dict[str, Field] = {}
-        self.first_after: QWidget | None = None
-        self.last: QWidget | None = None
-        """With `first_after`, these place the editors in the Tab order."""
         self._plain, self._advanced = column(gap=4), column(gap=4)
         self.advanced = Fold(tr("Advanced"), panel(self._advanced))
         self.setLayout(column(self._plain, self.advanced, gap=4))
@@ -180,8 +174,7 @@ class SettingsForm(QWidget):
                 (self._advanced if field.about.advanced else self._plain).removeWidget(field)
                 discard(self.fields.pop(name))
         placed = {False: 0, True: 0}
-        before = self.first_after
-        for name, (about, value) in sorted(rows.items(), key=lambda entry: entry[1][0].advanced):
+        for name, (about, value) in rows.items():
             if name not in self.fields:
                 self.fields[name] = Field(name, about, offered[name])
                 self.fields[name].edited.connect(self._edited)
@@ -190,11 +183,7 @@ class SettingsForm(QWidget):
                 )
             if name not in self._mistyped:
                 self.fields[name].draw(value, guesses.get(name, AUTO))
-            if about.advanced and not placed[True]:
-                before = _chain(before, self.advanced.toggle)
-            before = _chain(before, self.fields[name].editor)
             placed[about.advanced] += 1
-        self.last = before
         self.advanced.setVisible(bool(placed[True]))
 
     def _edited(self, name: str, text: str) -> None:
@@ -206,10 +195,3 @@ class SettingsForm(QWidget):
         else:
             self._mistyped.pop(name, None)
             self.changed.emit(settings)
-
-
-def _chain(before: QWidget | None, widget: QWidget) -> QWidget:
-    """Tab follows the order on screen, not the order in which the editors were made."""
-    if before:
-        QWidget.setTabOrder(before, widget)
-    return widget

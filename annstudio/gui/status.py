@@ -101,9 +101,9 @@ class ProblemBanner(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.text = label(wrap=True)
         mark = QLabel(pixmap=theme.icon("alert-circle", theme.current().bad).pixmap(20, 20))
-        self.buttons = row(mark, self.text, button("", tr("Dismiss"), session.report, "close", "link"), margin=6)
-        self.buttons.setStretch(1, 1)
-        self.setLayout(self.buttons)
+        layout = row(mark, self.text, button("", tr("Dismiss"), session.report, "close", "link"), margin=6)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         session.status_changed.connect(self.redraw)
 
     def redraw(self) -> None:

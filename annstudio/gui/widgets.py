@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QBoxLayout,
     QComboBox,
+    QDialog,
     QFrame,
     QLabel,
     QLayout,
@@ -18,12 +19,14 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QTabBar,
     QWidget,
 )
 
 from annstudio.core.language import spaced
 from annstudio.core.text import Text
 from annstudio.gui import theme
+from annstudio.gui.focus import move_focus
 
 GAP = 8
 STRETCH = None
@@ -39,11 +42,32 @@ def label(text: Text = "", role: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
+def notice(text: Text = "") -> QLabel:
+    """What stands in the middle of an empty view."""
+    made = label(text, "muted", wrap=True)
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return made
+
+
 def show_text(shown: QLabel, texts: Iterable[Text | None], separator: str = " ") -> None:
     """Set a label's text, and hide the label while it has none."""
     pieces = [str(text) for text in texts if text]
     shown.setText(spaced(pieces) if separator == " " else separator.join(pieces))
     shown.setVisible(bool(shown.text()))
+
+
+def complain(editor: QWidget, complaint: QLabel, problem: Text | None) -> None:
+    """Mark what was typed as wrong and say why, or with None, take that back."""
+    if problem or complaint.text():
+        show_text(complaint, [problem])
+        editor.setProperty("invalid", bool(problem))
+        editor.style().polish(editor)
+
+
+def smaller(font: QFont) -> QFont:
+    small = QFont(font)
+    small.setPointSizeF(max(7.0, font.pointSizeF() - 1))
+    return small
 
 
 def fitted(text: Text, metrics: QFontMetrics, room: float) -> str:
@@ -73,6 +97,13 @@ def button(text: Text, help: Text, action: Callable[[], object], icon: str = "",
         made.setIcon(theme.icon(icon, "white" if role == "primary" else None))
     describe(made, text or help, help)
     made.clicked.connect(lambda: action())
+    return made
+
+
+def pills(name: Text, help: Text = "") -> QTabBar:
+    made = QTabBar(drawBase=False, expanding=False)
+    made.setProperty("role", "pills")
+    describe(made, name, help)
     return made
 
 
@@ -139,6 +170,16 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: Text) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(str(title))
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return move_focus(self, next)
+
+
 class ElidedLabel(QLabel):
     """One line that shortens itself to fit, with the whole text as its tooltip."""
 
@@ -169,6 +210,14 @@ class Combo(QComboBox):
         self.setMinimumContentsLength(characters)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def draw(self, items: list[str], chosen: int | None = None) -> None:
+        """The same items are left alone, and so is the choice among them if none is given."""
+        if items != [self.itemText(at) for at in range(self.count())]:
+            self.clear()
+            self.addItems(items)
+        if chosen is not None:
+            self.setCurrentIndex(chosen)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(56, super().minimumSizeHint().height())

@@ -1,5 +1,7 @@
 """The main window. It is built from the session's state, and built again when the colours or the language change."""
 
+import gc
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +27,15 @@ if TYPE_CHECKING:
     from annstudio.gui.workbench import Workbench
 
 _ONCE_THE_DIALOG_SHOWS = 300
+
+
+@cache
+def _loaded_workbench() -> type["Workbench"]:
+    from annstudio.gui.workbench import Workbench
+
+    # The modules stay for good, and a full collection that went through them would stall the window.
+    gc.freeze()
+    return Workbench
 
 
 class MainWindow(QMainWindow):
@@ -67,17 +78,17 @@ class MainWindow(QMainWindow):
     def bench(self) -> "Workbench":
         """Built when it is first needed. With the plotting library, it takes as long as the rest of the start."""
         if self._bench is None:
-            from annstudio.gui.workbench import Workbench
-
-            self._bench = Workbench(self.session)
+            self._bench = _loaded_workbench()(self.session)
             self._pages.addWidget(self._bench)
         return self._bench
 
     def _rebuild(self) -> None:
         self.session.mistyped.clear()
         self.removeToolBar(self.commands.toolbar)
+        central = self.takeCentralWidget()
+        assert central
         # Deleted at once, or Qt would spend most of the time giving the new colours to the old widgets.
-        for old in (self.commands, self.commands.toolbar, self.commands.menus, self.takeCentralWidget()):
+        for old in (self.commands, self.commands.toolbar, self.commands.menus, central):
             old.deleteLater()
             QCoreApplication.sendPostedEvents(old, QEvent.Type.DeferredDelete)
         before = current_language()

@@ -60,7 +60,7 @@ def test_the_example_opens_on_its_steps_and_each_click_shows_the_next(user, hand
 
 def test_the_lit_part_of_the_diagram_moves_with_the_step(user, hand):
     def lit():
-        image, centres = hand.diagram.grab().toImage(), (hand.diagram.centre_of((at, 0)) for at in range(3))
+        image, centres = hand.picture.view.grab().toImage(), (hand.picture.view.centre_of((at, 0)) for at in range(3))
         return [image.pixelColor(centre.toPoint()).saturation() > 100 for centre in centres]
 
     seen = []
@@ -181,11 +181,11 @@ def test_a_damaged_pattern_is_recalled_and_other_kinds_say_so(user):
 
 
 def test_a_unit_shows_what_it_responds_to_by_pointer_and_by_keys(user, hand, mixes):
-    hover(user, hand.diagram, hand.diagram.centre_of((1, 0)))
-    popup = hand.diagram.popup
+    hover(user, hand.picture.view, hand.picture.view.centre_of((1, 0)))
+    popup = hand.picture.view.popup
     assert popup.isVisible() and isinstance(popup.figure, Plot)
     assert popup.figure.layers[0].y[0] == pytest.approx(0.612316, abs=1e-6)
-    hover(user, hand.diagram, QPointF(2, 2))
+    hover(user, hand.picture.view, QPointF(2, 2))
     assert not popup.isVisible()
 
     user.open(mixes)

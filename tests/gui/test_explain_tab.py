@@ -105,7 +105,7 @@ def test_intervals_reach_the_predict_tab_and_the_project(user, mixes):
     user.click(user.bench.predict.reuse)
     user.wait()
     assert list(user.session.answers)[-2:] == ["strength low", "strength high"]
-    assert user.bench.predict.typed.answer.intervals[0].text().startswith("99% interval: ")
+    assert user.bench.predict.typed.view.answer.intervals[0].text().startswith("99% interval: ")
 
 
 def test_a_row_unlike_any_in_training_gets_a_caution_and_no_interval(user):
@@ -127,10 +127,10 @@ def test_a_row_unlike_any_in_training_gets_a_caution_and_no_interval(user):
     user.tab(Tab.PREDICT)
     user.wait()
     typed = user.bench.predict.typed
-    assert typed.editors["n"].text() == str(first) and not typed.warning.isVisible()
+    assert typed.editors["n"].text() == str(first) and not typed.view.warning.isVisible()
     user.enter(typed.editors["twice"], str(2 * first + 0.1))
     user.wait()
-    assert "no training row is like" in typed.warning.text() and not typed.answer.intervals[0].isVisible()
+    assert "no training row is like" in typed.view.warning.text() and not typed.view.answer.intervals[0].isVisible()
 
 
 def test_other_headings_are_matched_by_position_on_request(user, mixes):

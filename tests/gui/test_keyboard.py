@@ -1,10 +1,13 @@
 """The Tab key's order, the marks of focus, and Enter."""
 
+from itertools import pairwise
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from annstudio.gui import theme
+from annstudio.gui.making.formula_dialog import FormulaDialog
 from annstudio.gui.state import Tab
 
 
@@ -53,6 +56,19 @@ def test_tab_goes_through_every_page_before_the_runs_and_back_the_same_way(user,
         at for one in orders[Tab.RESULTS] for at, card in enumerate(trained.results.cards) if card.isAncestorOf(one)
     ]
     assert len(cards) > len(set(cards)) > 1 and cards == sorted(cards)
+
+
+def test_tab_in_a_dialog_follows_the_screen_as_fields_are_added(user):
+    user.press("formula")
+    dialog = user.dialog(FormulaDialog)
+    user.enter(dialog.text, "z = a + x")
+    user.wait()
+    ends = [end for name in "ax" for end in (dialog.ranges[name].low, dialog.ranges[name].high)]
+    for here, following in pairwise(ends):
+        here.setFocus()
+        user.qtbot.keyClick(here, Qt.Key.Key_Tab)
+        assert dialog.focusWidget() is following
+    dialog.reject()
 
 
 def test_enter_presses_the_focused_button(user, trained):

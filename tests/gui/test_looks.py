@@ -15,7 +15,9 @@ def test_new_colours_build_only_the_shown_tab_and_it_is_filled(user, mixes):
     user.tab(Tab.COMPARE)
     user.wait()
     offered = user.bench.compare.form.ready.count()
+    before = user.bench
     user.press("theme dark")
+    user.wait(lambda: user.bench is not before and user.bench.isVisible())
     user.wait()
     assert user.bench.compare.form.ready.count() == offered > 1 and not user.window.findChild(DataTab)
     user.tab(Tab.DATA)

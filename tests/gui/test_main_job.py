@@ -126,12 +126,12 @@ def test_typed_and_pasted_rows_are_answered(user, tmp_path):
     for name, text in (("a", "1"), ("b", "0.5")):
         user.enter(tab.typed.editors[name], text)
     user.wait()
-    assert tab.typed.answer.text() == "y = 10.5"
+    assert tab.typed.view.answer.text() == "y = 10.5"
     user.click(tab.typed.add)
     user.enter(tab.typed.editors["b"], "many")
     user.click(tab.typed.add)
     user.wait()
-    assert "“many”, not a number" in tab.typed.warning.text() and tab.typed.answer.text() == "y = ?"
+    assert "“many”, not a number" in tab.typed.view.warning.text() and tab.typed.view.answer.text() == "y = ?"
     np.testing.assert_allclose(user.session.answers["predicted y"], [10.5, np.nan])
 
     for text, expected in (("b\ta\n1\t0\n", [1]), ("1\t0\n1\t1\n", [10, 11])):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QMessageBox
 
 import annstudio as ann
@@ -27,7 +27,8 @@ def empty_canvas(user):
 
 
 def stroke(user, dialog, *places, button=LEFT):
-    view, pixels = dialog.canvas.viewport(), [dialog.canvas.pixel_of(*place) for place in places]
+    canvas, view = dialog.canvas, dialog.canvas.viewport()
+    pixels = [canvas.mapFromScene(canvas.plotItem.vb.mapViewToScene(QPointF(*place))) for place in places]
     user.qtbot.mousePress(view, button, pos=pixels[0])
     for pixel in pixels[1:]:
         user.qtbot.mouseMove(view, pixel)

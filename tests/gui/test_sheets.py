@@ -43,6 +43,16 @@ def test_tab_passes_over_fixed_columns(qtbot, view, typed):
     assert typed == [(0, 1, "2"), (0, 2, "3"), (1, 1, "4")]
 
 
+@pytest.mark.parametrize("text", ["7\n8\n9\n", "7\t8\n9\n"])
+def test_typing_past_the_last_cell_changes_nothing(qtbot, view, typed, text):
+    view.setCurrentIndex(view.cells.index(2, 2))
+    type_into(qtbot, view, text)
+    assert typed == [(2, 2, "7")]
+    qtbot.keyClick(view, Qt.Key.Key_Up)
+    type_into(qtbot, view, "5\n")
+    assert typed[1:] == [(1, 2, "5")]
+
+
 def test_a_redraw_leaves_what_is_being_typed(qtbot, view, typed):
     for text in ("0.3\t", "0", ".9\n"):
         type_into(qtbot, view, text)

@@ -1,11 +1,11 @@
 """Pages of pictures. Only the visible page is worked out, and that off the window's thread."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio.core.errors import AnnError
 from annstudio.core.figures import Figure, Notice, Page, Picture
@@ -14,7 +14,7 @@ from annstudio.gui.figures.card import Card
 from annstudio.gui.figures.controls import ControlBar
 from annstudio.gui.intents import Session
 from annstudio.gui.threads import Lane
-from annstudio.gui.widgets import STRETCH, column, describe, discard, label, panel, row
+from annstudio.gui.widgets import STRETCH, column, discard, notice, panel, pills, row
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,13 @@ class Board(QWidget):
         self._wanted = ""
         self._widths: list[int] = []
         self.cards: list[Card] = []
-        self.pills = QTabBar(drawBase=False, expanding=False)
-        self.pills.setProperty("role", "pills")
-        describe(self.pills, tr("Pages"))
+        self.pills = pills(tr("Pages"))
         self.pills.currentChanged.connect(self._turn_to)
         self.controls = ControlBar()
         self.controls.chosen.connect(self.chosen)
         self._header = panel(row(self.pills, STRETCH, self.controls))
         self._header.hide()
-        self.empty = label(role="muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty = notice()
         self._rows = [row(), row()]
         self._stack = column(*self._rows)
         self._area = row(self._stack)
@@ -78,7 +75,11 @@ class Board(QWidget):
             at = next((at for at, page in enumerate(pages) if str(page.title) == wanted), 0)
             return pages, at, [_drawn(picture) for picture in pages[at].pictures] if pages else []
 
-        self._lane.start(work, lambda done: self._show(content, *done), self._show_message)
+        self._lane.start(
+            work,
+            lambda done: self._show(content, *done),
+            lambda error: self._show(replace(content, empty=error), [], 0, []),
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

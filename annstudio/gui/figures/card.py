@@ -19,7 +19,7 @@ from annstudio.gui.figures.plot_view import PlotView
 from annstudio.gui.figures.printing import Shot, image_of, png_of, svg_of
 from annstudio.gui.figures.sheet_view import SheetView, table_of
 from annstudio.gui.intents import Session
-from annstudio.gui.widgets import STRETCH, ElidedLabel, column, describe, discard, label, row
+from annstudio.gui.widgets import STRETCH, ElidedLabel, column, describe, discard, label, row, smaller
 
 _SMALLEST_SAVED = QSize(560, 320)
 
@@ -63,7 +63,7 @@ class Card(QFrame):
         self._keyed: Text = ""
         self._key = label(role="muted", wrap=True)
         self._key.setTextFormat(Qt.TextFormat.RichText)
-        self._key.setFont(DiagramView().font())
+        self._key.setFont(smaller(self.font()))
         self._column = column(row(self.title, STRETCH, self.controls, self._more, gap=4), self.view, self._key, gap=2)
         self._column.setStretchFactor(self.view, 1)
         self._column.setContentsMargins(10, 6, 8, 6)

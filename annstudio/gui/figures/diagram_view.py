@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QFont, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from annstudio.core.arrays import Array, Indices
@@ -13,7 +13,7 @@ from annstudio.core.text import tr
 from annstudio.gui import theme
 from annstudio.gui.figures.colours import faded
 from annstudio.gui.figures.response_popup import ResponsePopup
-from annstudio.gui.widgets import tip
+from annstudio.gui.widgets import smaller, tip
 from annstudio.training.arithmetic.writing import short
 
 _MOST_UNITS = 16
@@ -42,9 +42,7 @@ class DiagramView(QWidget):
         super().__init__()
         self._diagram = self._painted = Diagram([])
         self._polished = False
-        font = QFont(self.font())
-        font.setPointSizeF(max(7.0, font.pointSizeF() - 1))
-        self.setFont(font)
+        self.setFont(smaller(self.font()))
         self.pointed: Place | None = None
         self.popup: ResponsePopup | None = None
         self._kept: Place | None = None

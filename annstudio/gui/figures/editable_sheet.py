@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QStyledItemDelegate, QWidget
 
 from annstudio.gui.figures.sheet_view import Index, Role, SheetModel, SheetView
 from annstudio.gui.intents.background import Background
@@ -41,7 +41,10 @@ class _Typing(QStyledItemDelegate):
         if _is_enter(event) and isinstance(editor, QWidget) and isinstance(view := self.parent(), EditableSheet):
             self.commitData.emit(editor)
             self.closeEditor.emit(editor)
+            typed_at = view.currentIndex()
             QApplication.sendEvent(view, event)
+            if view.currentIndex() == typed_at:
+                view.step_off()
             return True
         return super().eventFilter(editor, event)
 
@@ -54,6 +57,28 @@ class EditableSheet(SheetView):
         super().__init__(cells, background)
         self._paste, self._fixed = paste, cells.fixed
         self.setItemDelegate(_Typing(self))
+        self._triggers = self.editTriggers()
+        for signal in (self.selectionModel().selectionChanged, cells.modelReset):
+            signal.connect(self._step_on)
+
+    def step_off(self) -> None:
+        """Past the last cell, typing goes nowhere until a cell is chosen again. It would overwrite what is there."""
+        self.clearSelection()
+        self.setEditTriggers(self._triggers & ~SheetView.EditTrigger.AnyKeyPressed)
+
+    def _step_on(self) -> None:
+        self.setEditTriggers(self._triggers)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Keys are for typing, and must not jump to a cell that happens to match."""
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        last = self.cells.index(self.cells.rowCount() - 1, self.cells.columnCount() - 1)
+        if hint == QAbstractItemDelegate.EndEditHint.EditNextItem and self.currentIndex() == last:
+            super().closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+            self.step_off()
+        else:
+            super().closeEditor(editor, hint)
 
     def heading(self, column: int) -> str:
         return str(self.cells.sheet.headers[column])
@@ -82,11 +107,16 @@ class EditableSheet(SheetView):
         if _is_enter(event):
             up = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             index = self.moveCursor(Move.MoveUp if up else Move.MoveDown, Qt.KeyboardModifier.NoModifier)
-            self.selectionModel().setCurrentIndex(index, self.selectionModel().SelectionFlag.ClearAndSelect)
+            if index != self.currentIndex():
+                self.selectionModel().setCurrentIndex(index, self.selectionModel().SelectionFlag.ClearAndSelect)
         elif self.takes_paste and event.matches(QKeySequence.StandardKey.Paste):
             top, left = min(((span.top(), span.left()) for span in self.spans), default=(0, 0))
             self._paste(top, left, QApplication.clipboard().text())
-        elif event.matches(QKeySequence.StandardKey.Delete) and self.currentIndex().column() >= self._fixed:
+        elif (
+            event.matches(QKeySequence.StandardKey.Delete)
+            and self.spans
+            and self.currentIndex().column() >= self._fixed
+        ):
             self.cells.setData(self.currentIndex(), "")
         else:
             super().keyPressEvent(event)

@@ -8,78 +8,20 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QResizeEvent
 
 from annstudio.core.arrays import Array, thinned
 from annstudio.core.figures import Axis, Curve, Labels, Layer, Options, Plot, Points
 from annstudio.gui import theme
-from annstudio.gui.figures.date_ticks import WIDEST, date_ticks
 from annstudio.gui.figures.layer_items import bounds, envelope, fill_item, new_item
-from annstudio.gui.widgets import fitted
+from annstudio.gui.figures.ruler import Ruler
+from annstudio.gui.widgets import fitted, smaller
 
-_MOST_NAMES = 24
 _MOST_POINTS, _MOST_MOVING_POINTS = 3000, 400
 _HEADROOM = 0.12
 _DRAG_PIXELS = 2
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 Range = tuple[float, float]
-
-
-class Ruler(pg.AxisItem):  # type: ignore[misc]
-    """An axis with a few round ticks."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=4)
-        self.name_pixels = 160
-        self.about = Axis()
-        self._dates: dict[float, str] = {}
-        self.enableAutoSIPrefix(False)
-
-    def tickValues(self, first: float, last: float, pixels: float) -> list[tuple[float, list[float]]]:
-        low, high = sorted((first, last))
-        room = max(2.0, pixels / (75 if self.orientation == "bottom" else 34))
-        rough = (high - low) / room
-        if not 1e-300 < rough < 1e300:
-            return []
-        if self.about.dates:
-            if self.orientation == "bottom":
-                wide = QFontMetrics(self.style["tickFont"]).horizontalAdvance(WIDEST)
-                rough = (high - low) / max(2.0, pixels / wide)
-                # A label at the very end would be cut off.
-                high -= 0.3 * rough
-            self._dates = date_ticks(low, high, rough)
-            return [(1, list(self._dates))]
-        if self.about.log and 0.7 < high - low < 2.5:
-            decades = np.arange(np.floor(low), high)[:, None]
-            ticks = (decades + np.log10([1, 2, 5] if room > 3 * (high - low) else [1, 3])).ravel()
-            return [(1, [tick for tick in ticks.tolist() if low <= tick <= high])]
-        if self.about.log and high - low <= 0.7:
-            return [(1, np.log10(_round_ticks(10**low, 10**high, (10**high - 10**low) / room)).tolist())]
-        if self.about.log or self.about.whole or self.about.names:
-            rough = 1 if 0 < len(self.about.names) <= _MOST_NAMES else max(rough, 1)
-        if self.about.names and self.orientation == "left":
-            # Where the names would overlap, some are left out.
-            line = QFontMetrics(self.style["tickFont"]).ascent()
-            rough = max(rough, np.ceil(line * (high - low) / max(pixels, 1)))
-        return [(1, _round_ticks(low, high, rough).tolist())]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        if self.about.dates:
-            return [self._dates[value] for value in values]
-        if names := self.about.names:
-            metrics = QFontMetrics(self.style["tickFont"])
-            room = self.width() / max(len(values), 1) - 4 if self.orientation == "bottom" else self.name_pixels
-            room = max(room, metrics.horizontalAdvance("000"))
-            return [fitted(names[int(value)], metrics, room) if 0 <= value < len(names) else "" for value in values]
-        if self.about.log:
-            return [
-                "10" + f"{value:.0f}".translate(_SUPERSCRIPTS)
-                if value % 1 == 0 and abs(value) > 3
-                else f"{10**value:.4g}"
-                for value in np.clip(values, -300, 300).tolist()
-            ]
-        return [f"{value + 0.0:.10g}" for value in values]
 
 
 class PlotView(pg.PlotWidget):  # type: ignore[misc]
@@ -201,8 +143,7 @@ class PlotView(pg.PlotWidget):  # type: ignore[misc]
         self._zoomed = True
 
     def _dress(self, side: str, about: Axis) -> None:
-        current, axis, font = theme.current(), self.plotItem.getAxis(side), QFont(self.font())
-        font.setPointSizeF(max(7.0, font.pointSizeF() - 1))
+        current, axis, font = theme.current(), self.plotItem.getAxis(side), smaller(self.font())
         axis.setPen(current.border)
         axis.setTextPen(current.muted)
         axis.setStyle(tickFont=font, maxTickLevel=0, hideOverlappingLabels=30)
@@ -255,9 +196,3 @@ def _steadied(needed: Range, shown: Range) -> Range:
     if shown[0] <= low + 0.03 * span and high - 0.03 * span <= shown[1] and span > 0.7 * (shown[1] - shown[0]):
         return shown
     return low - _HEADROOM * span * (low < shown[0] - 0.03 * span), high + _HEADROOM * span * (high > shown[1])
-
-
-def _round_ticks(low: float, high: float, rough: float) -> Array:
-    decade = 10 ** np.floor(np.log10(rough))
-    step = decade * next(factor for factor in (1, 2, 5, 10) if factor * decade >= 0.8 * rough)
-    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step

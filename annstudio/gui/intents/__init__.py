@@ -9,6 +9,7 @@ from annstudio.gui.intents.editing import Editing
 from annstudio.gui.intents.explaining import Explaining
 from annstudio.gui.intents.exporting import Exporting
 from annstudio.gui.intents.files import Files
+from annstudio.gui.intents.forecasters import Forecasters
 from annstudio.gui.intents.forecasting import Forecasting
 from annstudio.gui.intents.predicting import Predicting
 from annstudio.gui.intents.preparing import Preparing
@@ -26,6 +27,7 @@ class Session(State):
         self.preparing = Preparing(self)
         self.editing = Editing(self, self.background, self.preparing)
         self.running = Running(self, self.preparing)
+        self.forecasters = Forecasters(self, self.preparing, self.running)
         self.predicting = Predicting(self, self.background, self.reader)
         self.forecasting = Forecasting(self, self.reader)
         self.comparing = Comparing(self, self.preparing, self.running)

@@ -1,11 +1,12 @@
 """Work that the user waits for, shown in the status bar with Cancel."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject
 
-from annstudio.core.text import Message
+from annstudio.core.text import Message, msg
 from annstudio.gui.state import Activity, State
 from annstudio.gui.threads import Job
 
@@ -40,6 +41,19 @@ class Background(QObject):
         self._jobs.append((doing, Job(work, ending(done), ending(failed or self._state.report)), must_finish))
         if len(self._jobs) == 1:
             self._begin_first()
+
+    def save(
+        self,
+        write: Callable[[], None],
+        path: Path,
+        then: Callable[[], object] = lambda: None,
+        doing: Message = msg("Saving…"),
+    ) -> None:
+        def saved(_: None) -> None:
+            then()
+            self._state.report(confirmation=msg("Saved {name}.", name=path.name))
+
+        self.start(doing, write, saved, must_finish=True)
 
     def cancel(self) -> None:
         if self._jobs:

@@ -40,7 +40,7 @@ class _Subject:
             other is not None and self.table is other.table and replace(self, table=None) == replace(other, table=None)
         )
 
-    def calculation(self, start: Start, shared: SharedDatasets | None) -> Calculation:
+    def calculation(self, start: Start, shared: SharedDatasets) -> Calculation:
         assert self.table is not None
         if self.run and self.run.model and not self.run.result:
             return on_table(self.run.model, self.table)
@@ -52,7 +52,7 @@ class _Subject:
 class Calculating(QObject):
     changed = Signal()
 
-    def __init__(self, state: State, running: Running, datasets: SharedDatasets | None = None) -> None:
+    def __init__(self, state: State, running: Running, datasets: SharedDatasets) -> None:
         super().__init__(state)
         self._state, self._running, self._datasets = state, running, datasets
         self.calculation: Calculation | None = None

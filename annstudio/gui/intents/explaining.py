@@ -111,5 +111,5 @@ class Explaining(QObject):
         state.runs_changed.emit()
 
     def _keep(self, record: Record, options: Options) -> None:
-        record.options = {name: value for name, value in {**record.options, **options}.items() if value is not None}
+        record.choose(options)
         self._state.options_changed.emit()

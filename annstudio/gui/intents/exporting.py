@@ -34,7 +34,9 @@ class Exporting(QObject):
         subject = replace(Subject.of(record, state.study), options=dict(record.options))
         if (asked := state.outlook).model is record.model:
             subject = replace(subject, steps=asked.steps, future=asked.future, history=asked.history)
-        self._save(lambda: write_report(subject, path, offscreen.draw), path, msg("Writing the report…"))
+        self._background.save(
+            lambda: write_report(subject, path, offscreen.draw), path, doing=msg("Writing the report…")
+        )
 
     def check(self, suffix: str, then: Callable[[], None]) -> None:
         """Go on only if this format can hold the shown network. Otherwise say why, before a file is asked for."""
@@ -47,7 +49,7 @@ class Exporting(QObject):
 
     def export(self, path: Path) -> None:
         if model := self._state.model:
-            self._save(lambda: exports.export(model, path), path)
+            self._background.save(lambda: exports.export(model, path), path)
 
     def copy_formula(self) -> None:
         if (record := self._state.shown) and (model := record.model):
@@ -83,7 +85,7 @@ class Exporting(QObject):
             with replacing(path) as file:
                 file.write(content)
 
-        self._save(write, path)
+        self._background.save(write, path)
 
     def copy_picture(self, render: Callable[[], QImage]) -> None:
         self._copy(render, msg("The picture is on the clipboard."))
@@ -102,10 +104,6 @@ class Exporting(QObject):
             if isinstance(source.origin, Path)
         }
         return lambda: script_of(step_of(record, runs, {run: run.start for run in runs}), origins)
-
-    def _save(self, write: Callable[[], None], path: Path, doing: Message = msg("Saving…")) -> None:
-        saved = msg("Saved {name}.", name=path.name)
-        self._background.start(doing, write, lambda _: self._confirm(saved), must_finish=True)
 
     def _copy(self, make: Callable[[], str | QImage], confirmation: Message) -> None:
         self._background.start(msg("Copying…"), make, lambda content: self._copied(content, confirmation))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.setup import Setup
+from annstudio.files import origins
 from annstudio.files.csv_file import save_csv
 from annstudio.files.network_file import load, save
 from annstudio.gui import preferences
@@ -18,6 +19,7 @@ from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.intents.reading import Reader
 from annstudio.gui.intents.running import Running
 from annstudio.gui.state import ReadRequest, Source, State, Tab
+from annstudio.networks.base import Network
 from annstudio.training.model import Model
 
 NETWORK_SUFFIX = ".ann"
@@ -51,7 +53,9 @@ class Files(QObject):
     def open_pasted(self, text: str) -> None:
         self._reader.read(Source(text), self.adopt)
 
-    def adopt(self, table: Table, path: Path | None = None) -> None:
+    def adopt(
+        self, table: Table, path: Path | None = None, setup: Setup | None = None, network: Network | None = None
+    ) -> None:
         """Work on a new table. One that comes from no file counts as unsaved."""
         state = self._state
         if path:
@@ -61,14 +65,10 @@ class Files(QObject):
         self._running.stop()
         # An example's settings, or those that a search found, suit their own table. A user's own are wanted again.
         shown = state.shown
-        borrowed = (
-            shown
-            and shown.network == state.network
-            and (shown.watch or (shown.result and shown.origin and not shown.start))
-        )
-        self._preparing.use(table, Setup(), type(state.network)() if borrowed else None)
+        borrowed = shown and shown.network == state.network and (shown.watch or origins.from_a_search(shown.origin))
+        self._preparing.use(table, setup or Setup(), network or (type(state.network)() if borrowed else None))
         # A network opened from a file stays at hand, to predict this table or to train further on it.
-        self._running.show(state.shown if state.shown and state.shown.table is None else None)
+        self._running.show(shown if shown and shown.table is None and not network else None)
         state.show_tab(Tab.DATA)
 
     def read_again(self) -> None:
@@ -100,21 +100,14 @@ class Files(QObject):
             self._state.unsaved.discard(record)
 
         if model := self._state.model:
-            self._save(lambda: save(model, path), path, saved)
+            self._background.save(lambda: save(model, path), path, saved)
 
     def save_table(self, table: Callable[[], Table], path: Path) -> None:
-        self._save(lambda: save_csv(table(), path), path)
+        self._background.save(lambda: save_csv(table(), path), path)
 
     def save_open_table(self, path: Path) -> None:
         if (table := self._state.table) is not None:
-            self._save(lambda: save_csv(table, path), path, lambda: self._state.unstored.discard(table))
-
-    def _save(self, write: Callable[[], None], path: Path, then: Callable[[], None] = lambda: None) -> None:
-        def saved(_: None) -> None:
-            then()
-            self._state.report(confirmation=msg("Saved {name}.", name=path.name))
-
-        self._background.start(msg("Saving…"), write, saved, must_finish=True)
+            self._background.save(lambda: save_csv(table, path), path, lambda: self._state.unstored.discard(table))
 
     def _opened_network(self, model: Model, path: Path) -> None:
         preferences.remember(path)

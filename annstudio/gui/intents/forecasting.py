@@ -27,6 +27,7 @@ class Forecasting(QObject):
         """The future inputs and the newer table, for each subject that has been shown."""
         self._subject: Hashable = None
         state.leaving_table.connect(self._forget_steps)
+        state.project_replaced.connect(self._forget_given)
         state.runs_changed.connect(self._follow_model)
         state.tab_changed.connect(self._follow_model)
 
@@ -89,6 +90,10 @@ class Forecasting(QObject):
 
     def _forget_steps(self) -> None:
         self._state.steps_ahead = None
+
+    def _forget_given(self) -> None:
+        self._given, self._subject = {}, None
+        self._ask(Outlook())
 
     def _use_history(self, table: Table | None) -> None:
         self._ask(replace(self._state.outlook, history=table))

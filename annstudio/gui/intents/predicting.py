@@ -24,6 +24,7 @@ class Predicting(QObject):
         self._by_position = False
         self.offer: dict[str, str] = {}
         """Where the names of the rows asked about do not match: the input that each column could be taken for."""
+        state.project_replaced.connect(self._forget_typed)
         state.runs_changed.connect(self._follow_model)
         state.tab_changed.connect(self._follow_model)
 
@@ -53,6 +54,9 @@ class Predicting(QObject):
     def ask_again(self) -> None:
         self._answered_by = None
         self._follow_model()
+
+    def _forget_typed(self) -> None:
+        self._typed = []
 
     def _ask(self, questions: Callable[[], Table]) -> None:
         self._typed = []

@@ -21,15 +21,14 @@ class Projects(QObject):
         self._state, self._background, self._preparing, self._running = state, background, preparing, running
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        state, project = self._state, self._state.project()
+        project = self._state.project()
 
-        def saved(_: None) -> None:
+        def saved() -> None:
             preferences.remember(path)
             self._mark_stored(project, path)
-            state.report(confirmation=msg("Saved {name}.", name=path.name))
             then()
 
-        self._background.start(msg("Saving…"), lambda: save_project(project, path), saved, must_finish=True)
+        self._background.save(lambda: save_project(project, path), path, saved)
 
     def open(self, path: Path) -> None:
         def opened(project: Project) -> None:
@@ -61,9 +60,9 @@ class Projects(QObject):
         state.unsaved.clear()
         state.unstored.clear()
         state.stored = state.project_path = state.questions = None
-        state.study = project.study
+        state.study, state.study_options = project.study, {}
         state.project_replaced.emit()
-        records = [Record(**vars(entry)) for entry in project.runs]
+        records = [Record.reopened(entry) for entry in project.runs]
         self._preparing.use(project.table, project.setup, project.network)
         self._running.replace_all(records, None if project.shown is None else records[project.shown])
         state.show_tab(Tab.RESULTS if state.shown else Tab.DATA)

@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
 
 from PySide6.QtCore import QObject, Qt
 
 from annstudio.core.figures import Options
-from annstudio.core.settings import declared
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.setup import Setup
@@ -17,16 +15,13 @@ from annstudio.files import origins
 from annstudio.gui.intents.preparing import Preparing
 from annstudio.gui.record import Record
 from annstudio.gui.state import State, Tab
-from annstudio.gui.threads import Frame, TrainingWorker
-from annstudio.networks import kinds
-from annstudio.networks.base import Network, Task
-from annstudio.networks.series.base import SeriesNetwork
+from annstudio.gui.training_worker import Frame, TrainingWorker
+from annstudio.networks.base import Network
 from annstudio.training.experiment import Experiment, Start
 from annstudio.training.model import Model
 from annstudio.training.result import Result
 
 _LONG_SECONDS = 30
-FARTHEST_TESTED = int(declared(SeriesNetwork)["horizon"].high)
 
 
 class Running(QObject):
@@ -40,18 +35,17 @@ class Running(QObject):
         self._afterwards: Callable[[], object] = lambda: None
         self._users_pace: int | None = None
         self._examples_pace: int | None = None
-        self._lent_horizon: int | None = None
-        """A horizon that came from the steps asked for, and so still counts as automatic."""
         state.leaving_table.connect(self._keep_edited_table)
-        state.leaving_table.connect(self._take_back_horizon)
 
-    def train(self) -> None:
-        """Start a run, or carry on with the paused one."""
+    def train(self, then: Callable[[], object] | None = None) -> None:
+        """Start a run, or carry on with the paused one. `then` follows once it has ended."""
         self._state.paused = False
         if self._state.learning:
             self._direct()
         else:
             self._queue()
+        if then and self._worker:
+            self._afterwards = then
 
     def train_further(self) -> None:
         if (shown := self._state.shown) and shown.model:
@@ -63,53 +57,6 @@ class Running(QObject):
             self._preparing.set_network(network)
         self._state.paused = False
         self._queue(start, origin)
-
-    def forecast(self) -> None:
-        """Train the chosen series network, or else the first one, and show its forecast."""
-        if self._state.network.task is not Task.SERIES:
-            self._choose_forecaster()
-        if self._horizon in (None, self._lent_horizon) and not self._state.learning:
-            self._lend_horizon(self._state.steps_ahead)
-        self.train()
-        if self._worker:
-            self._afterwards = self._show_forecast
-
-    def forecast_column(self, name: str) -> None:
-        state = self._state
-        if not (isinstance(state.network, SeriesNetwork) and state.network.forecasts(len(state.roles.inputs))):
-            self._choose_forecaster()
-        inputs = state.setup.inputs and tuple(other for other in state.setup.inputs if other != name)
-        self._preparing.set_setup(replace(state.setup, targets=(name,), inputs=inputs))
-        self.forecast()
-
-    def test_ahead(self, steps: int) -> None:
-        """Train the shown forecaster again, and test it this far."""
-        self.show(self._state.shown)
-        self._state.steps_ahead = steps
-        self._lend_horizon(steps)
-        self.forecast()
-
-    def _choose_forecaster(self) -> None:
-        self._preparing.choose_kind(next(key for key, kind in kinds().items() if kind.task is Task.SERIES))
-
-    @property
-    def _horizon(self) -> int | None:
-        return self._state.network.horizon if isinstance(self._state.network, SeriesNetwork) else None
-
-    def _lend_horizon(self, steps: int | None) -> None:
-        steps = steps and min(steps, FARTHEST_TESTED)
-        if steps != self._horizon and not self._state.mistyped:
-            self._lent_horizon = steps
-            self._preparing.set_network(self._state.network.changed({"horizon": steps}))
-
-    def _take_back_horizon(self) -> None:
-        """A week of hours means nothing to the next table."""
-        if self._horizon and self._horizon == self._lent_horizon:
-            self._state.network = self._state.network.changed({"horizon": None})
-
-    def _show_forecast(self) -> None:
-        if self._state.model and self._state.model.forecasts:
-            self._state.show_tab(Tab.FORECAST)
 
     def pause(self) -> None:
         self._state.paused = True
@@ -140,6 +87,7 @@ class Running(QObject):
         self._waiting.clear()
         if self._worker:
             self._worker.cancel()
+            self._afterwards = lambda: None
             self._release()
         self._numbers = count(max((record.number for record in records), default=0) + 1)
         self._state.runs, self._state.shown, self._state.removed = records, shown, []
@@ -207,7 +155,7 @@ class Running(QObject):
 
     def set_options(self, options: Options) -> None:
         if shown := self._state.shown:
-            shown.options = {name: value for name, value in {**shown.options, **options}.items() if value is not None}
+            shown.choose(options)
             self._state.options_changed.emit()
 
     def painted(self) -> None:
@@ -232,7 +180,6 @@ class Running(QObject):
         table = record.table
         assert table is not None
         self._worker = TrainingWorker(
-            record.number,
             lambda: Experiment(record.network, table, record.setup, record.start, self._preparing.datasets),
             self._ended,
             self._failed,
@@ -257,13 +204,13 @@ class Running(QObject):
             self._worker.direct(paused=self._state.paused, pace=self._state.pace, steps=steps)
         self._state.runs_changed.emit()
 
-    def _on_frame(self, number: int, frame: Frame) -> None:
-        if (record := self._state.learning) and record.number == number:
+    def _on_frame(self, frame: Frame) -> None:
+        if (record := self._state.learning) and self.sender() is self._worker:
             record.frame, self._state.doing = frame, None
             self._state.framed.emit()
 
     def _on_progress(self, doing: Message | None, _: float | None) -> None:
-        if doing and doing != self._state.doing:
+        if self._worker and self.sender() is self._worker and doing and doing != self._state.doing:
             self._state.doing = doing
             self._state.framed.emit()
 

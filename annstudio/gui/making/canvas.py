@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
 from annstudio.core.arrays import Array
@@ -57,9 +57,6 @@ class Canvas(PlotView):
         layers = [*behind[:1], *dots, *behind[1:], Points(cursor[0], cursor[1], "ink", symbol="ring", size=16)]
         self.draw(Plot(layers, across, up), polished=True)
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
-
-    def pixel_of(self, x: float, y: float) -> QPoint:
-        return self.mapFromScene(self._box.mapViewToScene(QPointF(x, y)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._at, self._by_keys = self._place(event), False

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from annstudio.core.errors import AnnError
 from annstudio.core.figures import Layer, Plot
@@ -20,7 +20,19 @@ from annstudio.gui.making.canvas import Canvas, Tool
 from annstudio.gui.making.drafts import Draft
 from annstudio.gui.making.responder import Responder
 from annstudio.gui.settings_form import SettingsForm
-from annstudio.gui.widgets import STRETCH, Combo, button, column, describe, label, panel, row, scrolling, show_text
+from annstudio.gui.widgets import (
+    STRETCH,
+    Combo,
+    button,
+    column,
+    describe,
+    label,
+    panel,
+    pills,
+    row,
+    scrolling,
+    show_text,
+)
 from annstudio.networks.base import Network, Task
 from annstudio.training.assessment import Verdict
 from annstudio.training.sketching import kinds_for, network_for
@@ -65,9 +77,7 @@ class CanvasDialog(Draft):
         self.canvas.setFocus()
 
     def _easel(self) -> QWidget:
-        self.modes = QTabBar(drawBase=False, expanding=False)
-        self.modes.setProperty("role", "pills")
-        describe(self.modes, tr("What to draw"), tr("Points of several classes, points without a class, or a curve"))
+        self.modes = pills(tr("What to draw"), tr("Points of several classes, points without a class, or a curve"))
         for mode in Mode:
             self.modes.addTab(str(mode.value))
         self.modes.currentChanged.connect(lambda at: self._choose_mode(list(Mode)[at]))
@@ -121,7 +131,6 @@ class CanvasDialog(Draft):
         describe(self.kind, tr("Network"), tr("The network that learns as you draw"))
         self.kind.activated.connect(lambda: self._set_network(self._network_of(self.kind.currentData())))
         self.form = SettingsForm(self._mistyped)
-        self.form.first_after = self.kind
         self.form.changed.connect(self._set_network)
         self.tested = QCheckBox(tr("Hold out points for testing"))
         describe(self.tested, self.tested.text(), tr("Keep some points from the network, for an honest verdict"))

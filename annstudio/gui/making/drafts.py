@@ -7,17 +7,14 @@ from annstudio.core.table import Table
 from annstudio.core.text import tr
 from annstudio.data.setup import Setup
 from annstudio.gui.intents import Session
-from annstudio.gui.state import Tab
-from annstudio.gui.widgets import button
+from annstudio.gui.widgets import Dialog, button
 from annstudio.networks.base import Network
 
 
-class Draft(QDialog):
+class Draft(Dialog):
     def __init__(self, parent: QWidget, session: Session, title: str) -> None:
-        super().__init__(parent)
+        super().__init__(parent, title)
         self._session = session
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(title)
         self.ok = button(tr("Use this table"), tr("Open it as the table to train on"), self._confirm, role="primary")
         self.cancel = button(tr("Cancel"), tr("Leave the open table as it is"), self.reject)
 
@@ -29,9 +26,7 @@ class Draft(QDialog):
         raise NotImplementedError
 
     def _use(self, table: Table, setup: Setup, network: Network) -> None:
-        self._session.unstored.add(table)
-        self._session.preparing.use(table, setup, network)
-        self._session.show_tab(Tab.DATA)
+        self._session.files.adopt(table, setup=setup, network=network)
         self.accept()
 
     def open(self) -> None:

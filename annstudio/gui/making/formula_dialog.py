@@ -139,17 +139,12 @@ class FormulaDialog(Draft):
         self._lane.start(work, lambda made: self._show(formula, *made), self._refuse)
 
     def _show_ranges(self, formula: Formula) -> None:
-        before = self.form.last
         for at, name in enumerate(formula.variables):
             if name not in self.ranges:
                 self.ranges[name] = new = RangeRow(name)
                 for end in (new.low, new.high):
                     end.textEdited.connect(self._sample)
-            self._ranges.insertWidget(at, own := self.ranges[name])
-            if before and self.layout():
-                QWidget.setTabOrder(before, own.low)
-                QWidget.setTabOrder(own.low, own.high)
-            before = own.high
+            self._ranges.insertWidget(at, self.ranges[name])
         for name, own in self.ranges.items():
             own.setVisible(name in formula.variables)
 

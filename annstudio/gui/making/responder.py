@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable
-from itertools import count
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from annstudio.core.figures import Layer
 from annstudio.core.text import Message
 from annstudio.data.making.sketch import Sketch
-from annstudio.gui.threads import Frame, Lane, TrainingWorker
+from annstudio.gui.threads import Lane
+from annstudio.gui.training_worker import Frame, TrainingWorker
 from annstudio.networks.base import Network, Scene
 from annstudio.training.assessment import Verdict
 from annstudio.training.result import Result
@@ -28,7 +28,6 @@ class Responder(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._numbers, self._number = count(1), 0
         self._wanted: tuple[Sketch, Network, bool] | None = None
         self._sketch, self._shown = Sketch(), 0.0
         self._worker: TrainingWorker | None = None
@@ -54,7 +53,7 @@ class Responder(QObject):
         self._drawing.cancel()
         self._giving_up.stop()
         self._wanted = self._in_full = self._worker = None
-        self._number, self._refining = 0, False
+        self._refining = False
 
     def _start(self) -> None:
         if not (wanted := self._wanted or self._in_full):
@@ -64,15 +63,13 @@ class Responder(QObject):
         self._refining = refining
         if not refining and last and last.requested == network and last.chosen and sketch.mode is self._sketch.mode:
             self._in_full, network = wanted, last.scored.network
-        self._sketch, self._number, self._shown = sketch, next(self._numbers), time.monotonic()
-        self._worker = TrainingWorker(
-            self._number, lambda: experiment_on(sketch, network, tested), self._ended, self._fail
-        )
+        self._sketch, self._shown = sketch, time.monotonic()
+        self._worker = TrainingWorker(lambda: experiment_on(sketch, network, tested), self._ended, self._fail)
         self._worker.frame.connect(self._on_frame)
         self._worker.begin()
 
-    def _on_frame(self, number: int, frame: Frame) -> None:
-        if number != self._number or not self._worker:
+    def _on_frame(self, frame: Frame) -> None:
+        if not self._worker or self.sender() is not self._worker:
             return
         QTimer.singleShot(_PAINT_MS, self, self._worker.painted.set)
         if not (self._drawing.job or self._refining) and time.monotonic() - self._shown > _PATIENCE_SECONDS:

@@ -27,7 +27,6 @@ class SettingsPanel(QWidget):
         self.reset = button(
             tr("Defaults"), tr("Put this network's settings back"), session.preparing.reset_network, role="link"
         )
-        self.network.first_after, self.data.first_after = self.reset, self.data_fold.toggle
         forms = column(self.network, self.data_fold, STRETCH, gap=4)
         forms.setContentsMargins(0, 0, 2, 0)
         heading = row(label(tr("Settings"), "heading"), STRETCH, self.reset)
@@ -54,9 +53,7 @@ class SettingsPanel(QWidget):
             without=_FORECASTERS_ONLY if maps else (),
             guesses=result.chosen if result and result.requested == network else {},
         )
-        QWidget.setTabOrder(self.network.last or self.reset, self.data_fold.toggle)
         self.data.draw(session.setup, columns, without=unused if test is None else {*unused, "test"})
-        QWidget.setTabOrder(self.data.last or self.data_fold.toggle, self.test_file)
         self.test_file.setVisible("test" not in unused and session.table is not None)
         name = test.name[:22].replace("&", "&&") if isinstance(test, Table) else tr("chosen rows")
         self.test_file.setText(tr("Test on another file…") if test is None else tr("Testing on {name}  ✕", name=name))

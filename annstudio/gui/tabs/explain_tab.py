@@ -1,8 +1,7 @@
 """The Explain tab: a page for each question about the shown network."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annstudio.analysis.explain.what_if_pictures import POINT
 from annstudio.core.arrays import Array
@@ -13,7 +12,7 @@ from annstudio.gui.tabs.explain.formula import FormulaPage
 from annstudio.gui.tabs.explain.how_sure import HowSurePage
 from annstudio.gui.tabs.explain.importance import ImportancePage
 from annstudio.gui.tabs.explain.what_if import WhatIfPage
-from annstudio.gui.widgets import STRETCH, column, describe, label, row, show_text
+from annstudio.gui.widgets import STRETCH, column, notice, pills, row, show_text
 
 
 class ExplainTab(QWidget):
@@ -24,11 +23,8 @@ class ExplainTab(QWidget):
         self.best, self.sure = BestInputsPage(session, self._try_out), HowSurePage(session)
         self.formula = FormulaPage(session)
         self._pages = [self.importance, self.what_if, self.best, self.sure, self.formula]
-        self.pills = QTabBar(drawBase=False, expanding=False)
-        self.pills.setProperty("role", "pills")
-        describe(self.pills, tr("Pages"))
-        self.empty = label(role="muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.pills = pills(tr("Pages"))
+        self.empty = notice()
         self.empty.setMargin(60)
         layout = column(row(self.pills, STRETCH), gap=6)
         layout.addWidget(self.empty, 1)

@@ -16,7 +16,7 @@ from annstudio.gui.figures.board import Board, Content
 from annstudio.gui.figures.editable_sheet import EditableCells, EditableSheet
 from annstudio.gui.figures.sheet_view import sheet_of
 from annstudio.gui.intents import Session
-from annstudio.gui.intents.running import FARTHEST_TESTED
+from annstudio.gui.intents.forecasters import FARTHEST_TESTED
 from annstudio.gui.widgets import STRETCH, Combo, button, column, describe, label, panel, row, show_text, splitter
 from annstudio.training.tasks.series.forecast_figure import forecast_plot
 from annstudio.training.tasks.series.forecasting import MOST_STEPS
@@ -28,7 +28,7 @@ class ForecastTab(QWidget):
         self._session, forecasting = session, session.forecasting
         self.column = Combo(20)
         describe(self.column, tr("Column"), tr("The column to forecast. Choosing one trains a network for it."))
-        self.column.textActivated.connect(session.running.forecast_column)
+        self.column.textActivated.connect(session.forecasters.forecast_column)
         self._column_box = panel(row(label(tr("Column")), self.column))
         self.steps = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
         self.steps.setFixedWidth(70)
@@ -48,7 +48,7 @@ class ForecastTab(QWidget):
         self.test = button(
             tr("Test that far"),
             tr("Train again, with these steps as the horizon"),
-            lambda: session.running.test_ahead(session.outlook.steps),
+            lambda: session.forecasters.test_ahead(session.outlook.steps),
             role="link",
         )
         self._caution_bar = panel(cautions := row(self.caution, self.test))
@@ -122,10 +122,8 @@ class ForecastTab(QWidget):
         time = clock_from(model.context).columns if model else ()
         names = [] if table is None else [name for name in table if is_number(table[name]) and name not in time]
         targets = model.targets.names if model else []
-        self.column.clear()
         self.column.setPlaceholderText(", ".join(targets) or tr("Choose a column"))
-        self.column.addItems(names)
-        self.column.setCurrentIndex(names.index(targets[0]) if len(targets) == 1 and targets[0] in names else -1)
+        self.column.draw(names, names.index(targets[0]) if len(targets) == 1 and targets[0] in names else -1)
         self._column_box.setVisible(bool(names))
 
     def _cautions(self) -> list[Text]:

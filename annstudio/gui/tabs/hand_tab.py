@@ -20,6 +20,7 @@ from annstudio.gui.widgets import (
     describe,
     finish_typing,
     label,
+    notice,
     panel,
     row,
     show_text,
@@ -35,8 +36,7 @@ class HandTab(QWidget):
         self._session, self._hand = session, session.calculating
         self._drawn: tuple[int, list[str]] = (-1, [])
         """The step, and the titles of all steps."""
-        self.empty = label(role="muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty = notice()
         self.watch, self.notes, self.problem = (
             label(wrap=True),
             label(role="muted", wrap=True),
@@ -101,11 +101,10 @@ class HandTab(QWidget):
         return panel(column(header, self.lines, footer, margin=8), "card")
 
     def _diagram_card(self, session: Session) -> QWidget:
-        self._picture = Card(session)
-        self._picture.setMinimumHeight(130)
-        self._picture.draw(msg("Network"), Diagram([]))
-        self.diagram = self._picture.view
-        return self._picture
+        self.picture = Card(session)
+        self.picture.setMinimumHeight(130)
+        self.picture.draw(msg("Network"), Diagram([]))
+        return self.picture
 
     def _weights_card(self) -> QWidget:
         self.tables = Combo(14)
@@ -129,9 +128,8 @@ class HandTab(QWidget):
         show_text(self.notes, calculation.notes)
         steps = calculation.steps
         step, titles = steps[hand.step], [f"{at} / {len(steps)}   {one.title}" for at, one in enumerate(steps, 1)]
-        _fill(self.steps, titles)
-        self.steps.setCurrentIndex(hand.step)
-        _fill(self.tables, [str(table.title) for table in calculation.tables])
+        self.steps.draw(titles, hand.step)
+        self.tables.draw([str(table.title) for table in calculation.tables])
         self._draw_pager(step, turned := self._drawn != (hand.step, titles))
         self._drawn = (hand.step, titles)
         for at, table in enumerate(calculation.tables):
@@ -139,7 +137,7 @@ class HandTab(QWidget):
                 self.tables.setCurrentIndex(at)
         self._draw_lines()
         self._draw_weights()
-        self._picture.draw(msg("Network"), replace(calculation.method.diagram(), light=step.light))
+        self.picture.draw(msg("Network"), replace(calculation.method.diagram(), light=step.light))
         self.apply.setText(tr("Apply these changes and go to the next row") if calculation.learns else tr("Next row"))
         self.apply.setShortcut(QKeySequence("Ctrl+Return"))
         self._enable()
@@ -156,9 +154,8 @@ class HandTab(QWidget):
             self.rate.setText(number(calculation.rate or 0, 9))
         run = hand.run
         ends = (msg("End of run {n}", n=run.number), msg("Start of run {n}", n=run.number)) if run else ()
-        _fill(self.source, list(map(str, ends)))
-        self.source.setCurrentIndex(int(hand.from_start))
-        self.source.setVisible(bool(run and run.result))
+        self.source.draw(list(map(str, ends)), int(hand.from_start))
+        self.source.setVisible(bool(run and run.knows_start))
 
     def _draw_pager(self, step: Step, turned: bool) -> None:
         pages = max(-(-step.count // MOST_LINES), 1)
@@ -220,9 +217,3 @@ def _counter() -> QSpinBox:
     box = QSpinBox(minimum=1)
     box.setKeyboardTracking(False)
     return box
-
-
-def _fill(combo: Combo, items: list[str]) -> None:
-    if items != [combo.itemText(at) for at in range(combo.count())]:
-        combo.clear()
-        combo.addItems(items)

@@ -18,7 +18,7 @@ from annstudio.gui.figures.sheet_view import SheetView, sheet_of
 from annstudio.gui.intents import Session
 from annstudio.gui.notes import Notes
 from annstudio.gui.tabs.typed_row import TypedRow
-from annstudio.gui.widgets import STRETCH, button, column, label, panel, row, show_text, splitter
+from annstudio.gui.widgets import STRETCH, button, column, label, notice, panel, row, show_text, splitter
 from annstudio.training.tasks import handler_of
 
 
@@ -67,10 +67,7 @@ class PredictTab(QWidget):
         self.error, self.notes = label(role="error", wrap=True), Notes()
         self.sheet = SheetView(background=session.background)
         self.sheet.setAccessibleName(tr("Answers"))
-        self._hint = label(role="muted", wrap=True)
-        self._empty = label(tr("Train a network or open a saved one, then use it here."), "muted", True)
-        for hint in (self._hint, self._empty):
-            hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hint, self._empty = notice(), notice(tr("Train a network or open a saved one, then use it here."))
         buttons = row(self.open, self.paste, self.reuse, STRETCH, self.save)
         self._offer = panel(row(self.by_position, STRETCH))
         many = column(buttons, self.error, self._offer, self.notes, self._hint, self.sheet, margin=10)

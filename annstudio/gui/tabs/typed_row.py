@@ -20,19 +20,18 @@ _NARROWEST_FIELD = 76
 class TypedRow(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._view = session, AnswerView()
+        self._session, self.view = session, AnswerView()
         self._model: Model | None = None
         self._dataset: Dataset | None = None
         self._untouched: dict[str, str] = {}
         self.setProperty("role", "card")
         self.editors: dict[str, QLineEdit | Combo] = {}
         self._form = scrolling(panel())
-        self.answer, self.detail, self.warning = self._view.answer, self._view.detail, self._view.warning
         self.add = button(
             tr("Add to the list"), tr("Keep this row with its answer, to save later"), self._add, "playlist-plus"
         )
         heading = label(tr("Type a row"), "heading")
-        self.setLayout(column(heading, self._form, self._view, self.add, margin=10, gap=6))
+        self.setLayout(column(heading, self._form, self.view, self.add, margin=10, gap=6))
 
     def draw(self, model: Model, dataset: Dataset | None) -> None:
         if model is self._model:
@@ -91,6 +90,6 @@ class TypedRow(QFrame):
     def _ask(self) -> None:
         model, dataset, cells = self._model, self._dataset, self._cells()
         if model and cells:
-            self._view.ask(model, lambda: answer_to(model, typed_table([cells]), dataset))
+            self.view.ask(model, lambda: answer_to(model, typed_table([cells]), dataset))
         else:
-            self._view.clear()
+            self.view.clear()

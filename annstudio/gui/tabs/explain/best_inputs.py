@@ -81,7 +81,7 @@ class BestInputsPage(ExplainPage):
     def draw(self, record: Record, model: Model) -> None:
         dataset = dataset_of(record.result)
         question = Question.of(model, dataset, record.options)
-        _list(self.target, model.targets.names, question.target)
+        self.target.draw(model.targets.names, question.target)
         self.target.setVisible(len(model.targets.names) > 1)
         self._draw_goal(targets_of(model)[question.target], question.goal)
         self.near.setVisible(record.result is not None)
@@ -102,14 +102,12 @@ class BestInputsPage(ExplainPage):
     def _draw_goal(self, target: Target, goal: str) -> None:
         name, self._levels = target.code.name, target.levels
         if target.levels:
-            _list(
-                self.goal,
-                [tr("Most likely: {level}", level=level) for level in target.levels],
-                target.levels.index(goal),
+            self.goal.draw(
+                [tr("Most likely: {level}", level=level) for level in target.levels], target.levels.index(goal)
             )
         else:
             goals = [tr("Highest {name}", name=name), tr("Lowest {name}", name=name), tr("{name} equal to", name=name)]
-            _list(self.goal, goals, _EXTREMES.index(goal) if goal in _EXTREMES else len(_EXTREMES))
+            self.goal.draw(goals, _EXTREMES.index(goal) if goal in _EXTREMES else len(_EXTREMES))
         self.value.setVisible(hits := not target.levels and goal not in _EXTREMES)
         if (text := goal if hits else target.code.shown(target.code.fill)) != self.value.text():
             self.value.setText(text)
@@ -133,10 +131,3 @@ class BestInputsPage(ExplainPage):
 
     def _ask(self, options: Options) -> None:
         self._session.running.set_options(options)
-
-
-def _list(combo: Combo, items: list[str], chosen: int) -> None:
-    if items != [combo.itemText(at) for at in range(combo.count())]:
-        combo.clear()
-        combo.addItems(items)
-    combo.setCurrentIndex(chosen)

@@ -10,7 +10,7 @@ from annstudio.gui.intents import Session
 from annstudio.gui.record import Record
 from annstudio.gui.tabs.explain.page import ExplainPage
 from annstudio.gui.threads import Lane
-from annstudio.gui.widgets import STRETCH, button, column, describe, label, panel, row
+from annstudio.gui.widgets import STRETCH, button, column, describe, label, notice, panel, row
 from annstudio.training.model import Model
 
 
@@ -29,8 +29,7 @@ class FormulaPage(ExplainPage):
         )
         describe(self.text, self.title)
         self.copy = button(tr("Copy"), tr("Copy the whole formula"), self._copy, "content-copy")
-        self.reason = label(role="muted", wrap=True)
-        self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.reason = notice()
         self.reason.setMargin(60)
         hint = label(tr("Your own values go in, and answers come out in your own units."), "muted")
         self._card = panel(column(row(hint, STRETCH, self.copy), self.text, margin=10, gap=4), "card")

@@ -13,7 +13,18 @@ from annstudio.core.errors import AnnError
 from annstudio.core.table import folded
 from annstudio.core.text import Message, tr
 from annstudio.data.coding import CategoryCode, Code, Coding
-from annstudio.gui.widgets import STRETCH, Combo, ElidedLabel, column, describe, label, panel, row, scrolling, show_text
+from annstudio.gui.widgets import (
+    STRETCH,
+    Combo,
+    ElidedLabel,
+    column,
+    complain,
+    describe,
+    label,
+    panel,
+    row,
+    scrolling,
+)
 
 _BATCH = 20
 _MOST_UNSEARCHED = 12
@@ -169,10 +180,7 @@ class InputEditor(QWidget):
             self.moved.emit(self._position, self._value)
 
     def _complain(self, message: Message | None) -> None:
-        if message or self.complaint.text():
-            show_text(self.complaint, [message])
-            self.value.setProperty("invalid", bool(message))
-            self.value.style().polish(self.value)
+        complain(self.value, self.complaint, message)
 
 
 class _Slider(QSlider):
