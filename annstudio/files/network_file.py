@@ -9,11 +9,12 @@ from annstudio.core.errors import FileError
 from annstudio.core.table import Table, texts
 from annstudio.core.text import msg
 from annstudio.data.coding import CategoryCode, Code, Coding, NumberCode
+from annstudio.data.series.dataset import clock_from
 from annstudio.data.setup import Setup
 from annstudio.files.archive import Format, messages_from
 from annstudio.files.writing import PathName
 from annstudio.networks import kinds
-from annstudio.networks.base import Network
+from annstudio.networks.base import Network, Task
 from annstudio.training.assessment import Tone, Verdict
 from annstudio.training.intervals import Intervals
 from annstudio.training.model import Model
@@ -77,15 +78,25 @@ def model_from(content: dict[str, Any]) -> Model:
     model = Model(
         network, weights, inputs, targets, split, lambda: verdict, intervals, context=context, remarks=remarks
     )
+    if not all(isinstance(array, np.ndarray) and np.isfinite(array).all() for array in weights.values()):
+        raise ValueError("weights are not arrays of finite numbers")
+    if network.task is Task.SERIES:
+        _check_time(model)
     # Answering one row shows that the parts fit together, now and not in the middle of the user's work.
     outputs = model.outputs(np.zeros((1, len(inputs.units))))
     if model.forecasts:
         model.forecast(1, Table({code.name: texts([code.shown(code.fill)]) for code in inputs.codes}))
-    if not all(np.isfinite(array).all() for array in weights.values()):
-        raise ValueError("weights are not finite")
     if targets.codes and outputs.shape != (1, len(targets.units)):
         raise ValueError("outputs do not match the targets")
     return model
+
+
+def _check_time(model: Model) -> None:
+    clock, counts = clock_from(model.context), [model.horizon, *model.context["seasons"]]
+    if not (all(isinstance(name, str) for name in clock.columns) and 0 < clock.step < np.inf):
+        raise ValueError("not a clock")
+    if not all(isinstance(steps, int) and steps > 0 for steps in counts):
+        raise ValueError("not a horizon and seasons")
 
 
 def _intervals_from(content: dict[str, Any], targets: Coding) -> Intervals:

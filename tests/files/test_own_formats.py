@@ -95,6 +95,11 @@ def rezipped(path, change):
     return copy
 
 
+def altered(path, place, value):
+    *keys, last = (int(key) if key.isdigit() else key for key in place.split("."))
+    return rezipped(path, lambda document, _: reduce(getitem, keys, document).update({last: value}))
+
+
 def test_a_round_trip_changes_nothing(stored):
     path, original, load = stored
     np.testing.assert_equal(facts(load(path)), facts(original))
@@ -149,13 +154,28 @@ def test_any_value_in_the_document_gives_a_refusal_or_something_that_works(store
     ],
 )
 def test_impossible_intervals_and_earlier_runs_are_refused(tmp_path, place, value):
-    def change(document, _):
-        *keys, last = (int(key) if key.isdigit() else key for key in place.split("."))
-        reduce(getitem, keys, document["runs"][-1])[last] = value
-
     (path := tmp_path / "work.annproj").write_bytes((SAMPLES / "version-1.annproj").read_bytes())
     with pytest.raises(ann.AnnError, match="damaged"):
-        ann.load_project(rezipped(path, change))
+        ann.load_project(altered(path, f"runs.4.{place}", value))
+
+
+@pytest.mark.parametrize(
+    "key, place, value",
+    [
+        ("narx", "weights.b1", 0),
+        ("narx", "context.horizon", "x"),
+        ("narx", "context.clock.columns", [None]),
+        ("elman", "weights.U", None),
+        ("elman", "context", {}),
+        ("elman", "context.clock.step", 0),
+    ],
+)
+def test_a_series_with_impossible_weights_or_times_is_refused(tmp_path, key, place, value):
+    table = {"day": TABLE["day"], "u": np.sin(np.arange(40)), "y": TABLE["yield"]}
+    ann.save(ann.train(ann.network(key, hidden=2, epochs=2), table).model, path := tmp_path / "net.ann")
+    assert ann.load(path).predict(table).rows == 40
+    with pytest.raises(ann.AnnError, match="damaged"):
+        ann.load(altered(path, place, value))
 
 
 def test_newer_and_foreign_files_are_told_apart(stored):
