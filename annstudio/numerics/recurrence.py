@@ -109,7 +109,8 @@ class Recurrent(NamedTuple):
     def tiles(self, p: Array) -> Iterator[tuple[slice, int, int, Array]]:
         """The states in parts that fit the cache, of whole sequences or of a stretch of one: which, from, and up to."""
         (sequences, steps, inputs), units = p.shape, len(self.b)
-        u, b = np.ascontiguousarray(self.U), np.ascontiguousarray(self.b)
+        # Compiled code checks no bounds, and a damaged file may hold arrays of other sizes.
+        u, b = np.ascontiguousarray(self.U).reshape(units, units), np.ascontiguousarray(self.b).reshape(units)
         length = max(1, CHUNK_NUMBERS // (units * (units + _TANH_WORK)))
         count = max(1, length // max(steps, 1))
         for at in range(0, sequences, count):

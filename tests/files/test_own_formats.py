@@ -178,6 +178,15 @@ def test_a_series_with_impossible_weights_or_times_is_refused(tmp_path, key, pla
         ann.load(altered(path, place, value))
 
 
+def test_an_elman_network_with_context_weights_of_another_size_is_refused(tmp_path):
+    table = {"u": np.sin(np.arange(40)), "y": TABLE["yield"]}
+    model = ann.train(ann.network("elman", hidden=3, epochs=2), table).model
+    model.weights["U"] = model.weights["U"][:2, :2]
+    ann.save(model, tmp_path / "net.ann")
+    with pytest.raises(ann.AnnError, match="damaged"):
+        ann.load(tmp_path / "net.ann")
+
+
 def test_newer_and_foreign_files_are_told_apart(stored):
     path, _, load = stored
     with pytest.raises(ann.AnnError, match="newer ANN Studio"):
