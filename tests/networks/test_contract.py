@@ -162,7 +162,9 @@ def test_settings_round_trip_through_text(key):
 
 @every_kind
 def test_settings_round_trip_through_the_panel(key, user):
-    user.session.preparing.use(example_of(key).table(), example_of(key).setup)
+    # Where inputs are mapped to a target, the panel hides the settings that only forecasts have.
+    run = example_of("narx" if "horizon" in ann.network(key).as_text() else key)
+    user.session.preparing.use(run.table(), run.setup)
     user.pick(key)
     for change in variants(ann.network(key)):
         user.click(user.bench.settings.reset)

@@ -1,4 +1,3 @@
-import threading
 import time
 
 import numpy as np
@@ -10,10 +9,20 @@ from annstudio.numerics.threads import side_by_side, threads_for
 
 
 def threads_used(allowed):
+    """The most that were at work together."""
+    working = set()
+
+    def work(item):
+        working.add(item)
+        time.sleep(0.005)
+        together = len(working)
+        working.remove(item)
+        return item, together
+
     with threadpool_limits(allowed), threads_for(0):
-        found = list(side_by_side(lambda item: (time.sleep(0.005), item, threading.get_ident()), range(25), 4))
-    assert [item for _, item, _ in found] == list(range(25))
-    return len({thread for *_, thread in found})
+        items, counts = zip(*side_by_side(work, range(25), 4), strict=True)
+    assert items == tuple(range(25))
+    return max(counts)
 
 
 def test_results_keep_their_order_and_a_limit_on_blas_holds_for_our_threads():
