@@ -143,7 +143,7 @@ class State(QObject):
 
         self.unstored: WeakSet[Table] = WeakSet()
         """Tables that were edited, pasted or painted, and so are in no file."""
-        self.unsaved: set[Entry | Study | None] = set()
+        self.unsaved: WeakSet[Entry | Study] = WeakSet()
         """The user's own runs and comparisons that are in no file."""
         self.stored: Project | None = None
         self.project_path: Path | None = None
@@ -199,9 +199,7 @@ class State(QObject):
     def has_unsaved_work(self) -> bool:
         if self.stored:
             return not self.project().same_as(self.stored)
-        return self.table in self.unstored or any(
-            record and record in self.unsaved for record in (*self.runs, self.study)
-        )
+        return self.table in self.unstored or any(work in self.unsaved for work in (*self.runs, self.study))
 
     @property
     def model(self) -> Model | None:

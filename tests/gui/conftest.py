@@ -29,3 +29,12 @@ def birds(tmp_path):
     bill[::40] = np.nan
     columns = {"species": np.array(["auk", "tern", "skua"])[kind], "island": rng.choice(["north", "south"], 180)}
     return saved({**columns, "bill": bill, "mass": mass, "year": rng.integers(2007, 2010, 180)}, tmp_path / "birds.csv")
+
+
+@pytest.fixture
+def trained(user, mixes):
+    """The user, with one linear run on `mixes`."""
+    user.open(mixes)
+    user.pick("linear")
+    user.train()
+    return user

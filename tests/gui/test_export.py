@@ -16,14 +16,6 @@ from annstudio.gui.state import Tab
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-@pytest.fixture
-def trained(user, mixes):
-    user.open(mixes)
-    user.pick("linear")
-    user.train()
-    return user
-
-
 def choose(user, card, text, name=None):
     if name:
         user.will_pick(user.folder / name)

@@ -11,14 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import annstudio as ann
 from annstudio.gui import failures, recovery
-
-
-@pytest.fixture
-def worked(user, mixes):
-    user.open(mixes)
-    user.pick("linear")
-    user.train()
-    return user
+from annstudio.gui.reading_dialog import ReadingDialog
 
 
 def run_list(user):
@@ -26,8 +19,8 @@ def run_list(user):
     return [[runs.item(row, column).text() for column in range(runs.columnCount())] for row in range(runs.rowCount())]
 
 
-def test_a_project_reopens_with_its_table_settings_and_runs(worked, birds):
-    user = worked
+def test_a_project_reopens_with_its_table_settings_and_runs(trained, birds):
+    user = trained
     user.open(birds)
     user.give_role("species", "target")
     user.pick("bp")
@@ -56,8 +49,8 @@ def test_a_project_reopens_with_its_table_settings_and_runs(worked, birds):
     assert len(ann.load_project(user.folder / "work.annproj").runs) == 3
 
 
-def test_closing_asks_about_unsaved_work(worked):
-    user = worked
+def test_closing_asks_about_unsaved_work(trained):
+    user = trained
     user.window.close()
     user.answer("Cancel")
     assert user.window.isVisible()
@@ -75,25 +68,25 @@ def test_closing_asks_about_unsaved_work(worked):
     assert not user.window.isVisible() and len(ann.load_project(user.folder / "work.annproj").runs) == 1
 
 
-def test_closing_asks_nothing_when_nothing_would_be_lost(worked):
-    worked.will_pick(worked.folder / "net.ann")
-    worked.press("save")
-    assert worked.window.close() and ann.load(worked.folder / "net.ann")
+def test_closing_asks_nothing_when_nothing_would_be_lost(trained):
+    trained.will_pick(trained.folder / "net.ann")
+    trained.press("save")
+    assert trained.window.close() and ann.load(trained.folder / "net.ann")
 
 
-def test_a_new_project_asks_first(worked):
-    worked.press("new")
-    worked.answer("Don't save")
-    assert worked.window.welcome.isVisible() and not worked.session.runs
+def test_a_new_project_asks_first(trained):
+    trained.press("new")
+    trained.answer("Don't save")
+    assert trained.window.welcome.isVisible() and not trained.session.runs
 
 
 @pytest.mark.parametrize("name", ["broken.ann", "broken.annproj"])
-def test_a_damaged_file_is_refused_and_the_work_stays(worked, name):
-    (worked.folder / name).write_bytes(b"PK\x03\x04 not really")
-    worked.open(worked.folder / name)
-    if worked.dialog(QMessageBox):
-        worked.answer("Don't save")
-    assert "damaged" in worked.window.banner.text.text() and len(worked.session.runs) == 1
+def test_a_damaged_file_is_refused_and_the_work_stays(trained, name):
+    (trained.folder / name).write_bytes(b"PK\x03\x04 not really")
+    trained.open(trained.folder / name)
+    if trained.dialog(QMessageBox):
+        trained.answer("Don't save")
+    assert "damaged" in trained.window.banner.text.text() and len(trained.session.runs) == 1
 
 
 CRASH = """
@@ -131,16 +124,16 @@ def test_after_a_crash_the_next_start_offers_the_work_back(user, mixes):
     assert not any(recovery.folder().iterdir())
 
 
-def test_the_copy_of_a_living_window_is_not_offered_and_goes_once_saved(worked):
-    worked.wait(lambda: any(recovery.folder().glob("*.annproj")))
+def test_the_copy_of_a_living_window_is_not_offered_and_goes_once_saved(trained):
+    trained.wait(lambda: any(recovery.folder().glob("*.annproj")))
     assert recovery.abandoned() is None
-    worked.will_pick(worked.folder / "work.annproj")
-    worked.press("project")
-    worked.wait(lambda: not any(recovery.folder().iterdir()))
+    trained.will_pick(trained.folder / "work.annproj")
+    trained.press("project")
+    trained.wait(lambda: not any(recovery.folder().iterdir()))
 
 
-def test_an_unforeseen_error_gives_a_dialog_and_a_log_and_the_window_lives_on(worked, monkeypatch):
-    user, reporter = worked, failures.FailureReporter(worked.window)
+def test_an_unforeseen_error_gives_a_dialog_and_a_log_and_the_window_lives_on(trained, monkeypatch):
+    user, reporter = trained, failures.FailureReporter(trained.window)
     monkeypatch.setattr(sys, "excepthook", reporter.report)
     with monkeypatch.context() as patch:
         patch.setattr(ann.Linear, "initial", lambda *_: 1 / 0)
@@ -152,3 +145,16 @@ def test_an_unforeseen_error_gives_a_dialog_and_a_log_and_the_window_lives_on(wo
     user.wait(lambda: user.dialog(QMessageBox) is not None)
     user.answer("OK")
     assert user.train().beats_baseline
+
+
+def test_pasted_cells_that_are_read_another_way_are_still_unsaved(user):
+    user.session.files.open_pasted("a\tb\n1\t2\n3\t5\n4\t9\n")
+    user.wait()
+    pasted = user.session.table
+    user.press("reading")
+    user.wait()
+    dialog = user.dialog(ReadingDialog)
+    dialog.type_menu(0).actions()[1].trigger()
+    user.click(dialog.accept_button)
+    user.wait()
+    assert user.session.table is not pasted and user.session.table in user.session.unstored

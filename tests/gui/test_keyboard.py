@@ -11,14 +11,6 @@ from annstudio.gui.making.formula_dialog import FormulaDialog
 from annstudio.gui.state import Tab
 
 
-@pytest.fixture
-def trained(user, mixes):
-    user.open(mixes)
-    user.pick("linear")
-    user.train()
-    return user.bench
-
-
 def walk(user, key=Qt.Key.Key_Tab):
     """Once round the window, from the tab bar."""
     (first := user.bench.tabs.tabBar()).setFocus()
@@ -40,20 +32,20 @@ def test_tab_goes_through_every_page_before_the_runs_and_back_the_same_way(user,
         assert walk(user, Qt.Key.Key_Backtab) == order[::-1]
         controls = {
             one
-            for one in trained.tabs.currentWidget().findChildren(QWidget)
+            for one in user.bench.tabs.currentWidget().findChildren(QWidget)
             if one.isVisible() and one.isEnabled() and one.focusPolicy() & Qt.FocusPolicy.TabFocus
         }
-        assert {one for one in controls if not one.focusProxy()} <= set(order[: order.index(trained.runs)]), tab
+        assert {one for one in controls if not one.focusProxy()} <= set(order[: order.index(user.bench.runs)]), tab
 
     def in_order(tab, *widgets):
         return [one for one in orders[tab] if one in widgets] == list(widgets)
 
-    typed, form = trained.predict.typed, trained.compare.form
-    assert in_order(Tab.PREDICT, *typed.editors.values(), typed.add, trained.predict.open)
+    typed, form = user.bench.predict.typed, user.bench.compare.form
+    assert in_order(Tab.PREDICT, *typed.editors.values(), typed.add, user.bench.predict.open)
     design = [field.editor for field in form.design.fields.values() if field.editor in orders[Tab.COMPARE]]
-    assert design and in_order(Tab.COMPARE, form.ready, *design, form.start, trained.compare.find_best)
+    assert design and in_order(Tab.COMPARE, form.ready, *design, form.start, user.bench.compare.find_best)
     cards = [
-        at for one in orders[Tab.RESULTS] for at, card in enumerate(trained.results.cards) if card.isAncestorOf(one)
+        at for one in orders[Tab.RESULTS] for at, card in enumerate(user.bench.results.cards) if card.isAncestorOf(one)
     ]
     assert len(cards) > len(set(cards)) > 1 and cards == sorted(cards)
 
@@ -74,8 +66,8 @@ def test_tab_in_a_dialog_follows_the_screen_as_fields_are_added(user):
 def test_enter_presses_the_focused_button(user, trained):
     user.tab(Tab.BY_HAND)
     user.wait()
-    trained.hand.next.setFocus()
-    user.qtbot.keyClick(trained.hand.next, Qt.Key.Key_Return)
+    user.bench.hand.next.setFocus()
+    user.qtbot.keyClick(user.bench.hand.next, Qt.Key.Key_Return)
     assert user.session.calculating.step == 1
 
 

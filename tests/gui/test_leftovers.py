@@ -1,6 +1,8 @@
 """What belonged to the last table, run or project must not show up in the next."""
 
+import gc
 import threading
+import weakref
 
 import numpy as np
 from PySide6.QtWidgets import QApplication
@@ -11,12 +13,6 @@ from annstudio.gui.figures.board import Board, Content
 from annstudio.gui.making.formula_dialog import FormulaDialog
 from annstudio.gui.state import Tab
 from tests.gui.test_forecast_tab import daily
-
-
-def trained(user, table, key="linear"):
-    user.open(table)
-    user.pick(key)
-    user.train()
 
 
 def start_afresh(user):
@@ -32,8 +28,7 @@ def test_a_run_dropped_by_a_new_project_leaves_no_progress_bar(user, mixes):
     assert user.session.doing is None and not user.window.status.cancel.isVisible()
 
 
-def test_a_made_table_puts_the_last_run_aside_as_an_opened_one_does(user, mixes):
-    trained(user, mixes)
+def test_a_made_table_puts_the_last_run_aside_as_an_opened_one_does(user, trained):
     user.press("formula")
     user.wait()
     user.click(user.dialog(FormulaDialog).ok)
@@ -64,7 +59,9 @@ def add_row(user, cement):
 def test_typed_rows_end_with_their_project(user, mixes):
     for cement in ("200", "300"):
         start_afresh(user)
-        trained(user, mixes)
+        user.open(mixes)
+        user.pick("linear")
+        user.train()
         add_row(user, cement)
     assert user.session.answers.rows == 1
 
@@ -133,3 +130,12 @@ def test_a_reopened_run_remembers_the_weights_that_were_typed(user):
     user.press("copy script")
     user.wait()
     assert "start=" in QApplication.clipboard().text()
+
+
+def test_a_run_that_can_no_longer_be_brought_back_gives_up_its_memory(user, trained):
+    first = weakref.ref(user.session.shown)
+    for _ in range(11):
+        user.press("remove")
+        user.train()
+    gc.collect()
+    assert first() is None

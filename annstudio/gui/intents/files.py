@@ -74,10 +74,15 @@ class Files(QObject):
     def read_again(self) -> None:
         """Let the user change how the open table was read."""
         state = self._state
-        if source := state.source:
-            self._reader.preview(
-                ReadRequest(source, lambda table: self._preparing.use(table, carried_over(state.setup, table)))
-            )
+        if not (source := state.source):
+            return
+
+        def use(table: Table) -> None:
+            if not isinstance(source.origin, Path):
+                state.unstored.add(table)
+            self._preparing.use(table, carried_over(state.setup, table))
+
+        self._reader.preview(ReadRequest(source, use))
 
     def open_test_table(self, path: Path | None) -> None:
         """A second file as the test set, or with None, a share of the first again."""
@@ -93,14 +98,14 @@ class Files(QObject):
             use(None)
 
     def save_network(self, path: Path) -> None:
-        record = self._state.shown
+        if not (record := self._state.shown) or not (model := self._state.model):
+            return
 
         def saved() -> None:
             preferences.remember(path)
             self._state.unsaved.discard(record)
 
-        if model := self._state.model:
-            self._background.save(lambda: save(model, path), path, saved)
+        self._background.save(lambda: save(model, path), path, saved)
 
     def save_table(self, table: Callable[[], Table], path: Path) -> None:
         self._background.save(lambda: save_csv(table(), path), path)

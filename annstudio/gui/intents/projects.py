@@ -44,7 +44,7 @@ class Projects(QObject):
         def opened(project: Project) -> None:
             state = self._state
             self._adopt(project)
-            state.unsaved.update([*state.runs, state.study])
+            state.unsaved.update(filter(None, [*state.runs, state.study]))
             if project.table is not None:
                 state.unstored.add(project.table)
             state.status_changed.emit()
@@ -70,5 +70,5 @@ class Projects(QObject):
     def _mark_stored(self, project: Project, path: Path) -> None:
         state = self._state
         state.stored, state.project_path = project, path
-        state.unsaved.difference_update([*project.runs, project.study])
+        state.unsaved.difference_update(filter(None, [*project.runs, project.study]))
         state.status_changed.emit()
