@@ -41,8 +41,15 @@ def english_in(window, tables):
     return {
         text
         for text in map(_plain, _texts_of_window(window))
-        if words(text) - allowed or (translations.get(text, text) != text and text not in own)
+        if (words(text) - allowed and not _is_shortened(text, own))
+        or (translations.get(text, text) != text and text not in own)
     }
+
+
+def _is_shortened(text, names):
+    """Whether it is one of the user's names with its middle left out."""
+    start, _, end = text.partition("…")
+    return bool(start and end) and any(name.startswith(start) and name.endswith(end) for name in names)
 
 
 @cache
