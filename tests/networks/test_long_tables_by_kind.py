@@ -6,10 +6,12 @@ from scipy.linalg import qr
 
 import annstudio as ann
 from annstudio.core.progress import Cancelled, watched_by
-from annstudio.data.dataset import Samples
+from annstudio.data.dataset import Problem, Samples
+from annstudio.networks.competitive.som_rules import map_errors
 from annstudio.networks.equal_rows import equal_rows
 from annstudio.networks.radial.repeats import Distinct
 from annstudio.numerics import compiled, recurrence
+from annstudio.numerics.heads import Head
 from annstudio.numerics.pivoted_qr import basic_solution
 from annstudio.numerics.seasons import autocorrelation
 
@@ -132,3 +134,27 @@ def test_the_delta_rule_in_blocks_is_the_delta_rule():
         w += np.outer(t - w @ t, t) / 300
     model = ann.train(ann.network("bsb", epochs=1), {f"c{at}": cell for at, cell in enumerate(patterns.T)}).model
     np.testing.assert_allclose(model.weights["W"], (w + w.T) / 2, atol=1e-12)
+
+
+def test_gmdh_ranks_its_units_on_validation_rows_from_the_whole_table(monkeypatch):
+    monkeypatch.setattr("annstudio.networks.multilayer.gmdh._MOST_ROWS", 300)
+    x = np.linspace(-1, 1, 3000)[:, None]
+    rows, rng = Samples(x, x**3), np.random.default_rng(0)
+    network, problem = ann.network("gmdh"), Problem(rows, rows, (Head(0),))
+    first = next(network.learn(network.initial(problem, rng), problem, rng))
+    assert first.gauges["held"] == pytest.approx(rows.t.var(), rel=0.2)
+
+
+def test_a_map_gauges_its_folds_on_rows_from_the_whole_table():
+    # A chain that doubles back is folded only where the later rows lie.
+    along = np.linspace(0, 8, 4000)
+    x, rng = np.column_stack([along, np.full(4000, 0.04)]), np.random.default_rng(0)
+    w = np.array([*((at, 0.0) for at in range(9)), *((at, 0.1) for at in range(8, 4, -1))])
+    network = ann.network("som", rows=1, columns=len(w), clusters=2, epochs=0)
+    first = next(network.learn({"W": w, "centres": w[:2]}, Problem(Samples(x, x[:, :0]), None, ()), rng))
+    assert first.gauges["topographic"] == pytest.approx(map_errors(w, x, network.lattice)[1], abs=0.06)
+
+
+def test_fingerprints_tell_all_patterns_of_signs_apart():
+    signs = 1.0 - 2 * (np.arange(2**16)[:, None] >> np.arange(16) & 1)
+    assert len(equal_rows(signs)[0]) == len(equal_rows(signs.clip(0))[0]) == len(signs)

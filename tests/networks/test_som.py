@@ -78,7 +78,7 @@ def test_one_online_epoch_at_radius_0():
 def test_single_precision_finds_the_nearest_cells_despite_a_large_offset():
     rng = np.random.default_rng(0)
     x, w = 1e7 + rng.normal(size=(4000, 5)), 1e7 + rng.normal(size=(400, 5))
-    np.testing.assert_allclose(Matcher(x, len(w)).match(w)[1], cdist(x, w).min(axis=1), atol=1e-4)
+    np.testing.assert_allclose(Matcher(x, len(w)).match(w, np.arange(0))[1], cdist(x, w).min(axis=1), atol=1e-4)
 
 
 @pytest.mark.parametrize(("side", "topology"), [(4, "hexagonal"), (8, "hexagonal"), (6, "square"), (10, "square")])

@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from annstudio.core.arrays import Array, Indices, Weights
+from annstudio.core.arrays import Array, Indices, Weights, thinned
 from annstudio.core.errors import SettingError
 from annstudio.core.figures import Page, Picture, Plot
 from annstudio.core.settings import setting
@@ -168,13 +168,13 @@ class Som(Clusterer):
         if self.mode == "online":
             x = row_major(x)
         matcher, seeds = Matcher(x, len(w)), weights["centres"]
-        second = np.empty(len(x) if len(x) <= _SMALL_TABLE else _GAUGED_ROWS, np.intp)
+        gauged = thinned(len(x), _SMALL_TABLE if len(x) <= _SMALL_TABLE else _GAUGED_ROWS)
         radii, rates = self._radii(), kohonen.cooled(self.rate or 1, self.cooling, self.epochs)
         for epoch in range(self.epochs + 1):
-            winners, distances = matcher.match(w, second)
+            winners, distances, second = matcher.match(w, gauged)
             sums, wins = sums_by(winners, x, len(w))
             weights["centres"] = _regrouped(seeds, w, sums, wins, _GROUPING_PASSES if epoch == self.epochs else 1)
-            error, torn = float(distances.mean()), float(np.mean(~lattice.touching(winners[: len(second)], second)))
+            error, torn = float(distances.mean()), float(np.mean(~lattice.touching(winners[gauged], second)))
             # Only a finished map competes with those of other starts, and on both of its errors.
             cost = error * (1 + torn) if epoch == self.epochs or error <= self.goal else np.inf
             yield Step(error, cost, {"radius": radii[max(epoch - 1, 0)], "topographic": torn})

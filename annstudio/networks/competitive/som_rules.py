@@ -18,38 +18,38 @@ class Matcher:
         self._origin = x.mean(axis=0)
         self._unit = float(np.max([x.max(axis=0) - self._origin, self._origin - x.min(axis=0)])) or 1.0
         single = not exact and len(x) * cells > _WORTH_SINGLE_PRECISION
-        self._rows, self._lengths = (
-            np.empty((len(x), x.shape[1] + 1), np.float32 if single else float),
-            np.empty(len(x)),
-        )
+        self._rows = np.empty((len(x), x.shape[1] + 1), np.float32 if single else float)
+        self._lengths = np.empty(len(x))
         for rows in row_blocks(*x.shape):
             own = (x[rows] - self._origin) / self._unit
             self._rows[rows, :-1], self._rows[rows, -1] = own, 1
             self._lengths[rows] = np.einsum("ij,ij->i", own, own)
 
-    def match(self, w: Array, runners_up: Indices | None = None) -> tuple[Indices, Array]:
-        """Each row's nearest cell and its distance. `runners_up` is filled with the second nearest, for its length."""
+    def match(self, w: Array, gauged: Indices) -> tuple[Indices, Array, Indices]:
+        """Each row's nearest cell and its distance, and the second nearest of the `gauged` rows, which are in order."""
         own = (w - self._origin) / self._unit
         terms = np.vstack([-2 * own.T, np.einsum("ij,ij->i", own, own)]).astype(self._rows.dtype)
         winners, squares = np.empty(len(self._rows), np.intp), self._lengths.copy()
+        seconds = np.empty(len(gauged), np.intp)
         room = np.empty((min(block_rows(len(w), _BLOCK_NUMBERS), len(winners)), len(w)), terms.dtype)
         for rows in row_blocks(len(winners), len(w), _BLOCK_NUMBERS):
             scores = np.matmul(self._rows[rows], terms, out=room[: rows.stop - rows.start])
             winners[rows] = best = scores.argmin(axis=1)
             own_cells = np.arange(len(best)), best
             squares[rows] += scores[own_cells]
-            if runners_up is not None and (wanted := len(runners_up[rows])):
+            first, end = gauged.searchsorted((rows.start, rows.stop))
+            if first < end:
                 scores[own_cells] = np.inf
-                runners_up[rows] = scores[:wanted].argmin(axis=1)
-        return winners, self._unit * np.sqrt(np.maximum(squares, 0))
+                asked = scores if end - first == len(scores) else scores[gauged[first:end] - rows.start]
+                seconds[first:end] = asked.argmin(axis=1)
+        return winners, self._unit * np.sqrt(np.maximum(squares, 0)), seconds
 
 
 def map_errors(w: Array, x: Array, lattice: Lattice) -> tuple[float, float]:
     """The mean distance to the nearest cell, and the share of rows whose two nearest cells do not touch."""
     distance = torn = 0.0
     for rows in row_blocks(len(x), x.shape[1], _BLOCK_NUMBERS):
-        second = np.empty(rows.stop - rows.start, np.intp)
-        first, distances = Matcher(x[rows], len(w), exact=True).match(w, second)
+        first, distances, second = Matcher(x[rows], len(w), exact=True).match(w, np.arange(rows.stop - rows.start))
         distance, torn = distance + float(distances.sum()), torn + float(np.sum(~lattice.touching(first, second)))
     return distance / len(x), torn / len(x)
 

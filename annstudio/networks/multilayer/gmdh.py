@@ -6,7 +6,7 @@ from itertools import count, zip_longest
 
 import numpy as np
 
-from annstudio.core.arrays import Array, Weights
+from annstudio.core.arrays import Array, Weights, thinned
 from annstudio.core.figures import Page
 from annstudio.core.limits import require_memory
 from annstudio.core.settings import setting
@@ -83,7 +83,8 @@ class Gmdh(Network):
         rows = rows.take(rng.permutation(len(rows.x)))
         x, t, fitting = rows.x, rows.t, len(rows.x)
         if held := problem.validation:
-            x, t = np.vstack([x, held.x[:_MOST_ROWS]]), np.vstack([t, held.t[:_MOST_ROWS]])
+            held = held.take(thinned(len(held.x), _MOST_ROWS))
+            x, t = np.vstack([x, held.x]), np.vstack([t, held.t])
         elif fitting >= _FEWEST_TO_HOLD_OUT:
             fitting -= fitting // 3
         error = self.measure(problem.train, problem.heads)
