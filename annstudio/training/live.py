@@ -20,7 +20,7 @@ _EPOCH = Axis(msg("Epoch"), whole=True)
 
 def replayed_pages(scene: Scene, outcome: Outcome) -> list[Page]:
     """A finished run: as it ended, or as it was at the epoch in the options."""
-    if (epoch := scene.options.get("epoch")) not in outcome.replay:
+    if (epoch := scene.options.get("epoch", -1)) not in outcome.replay:
         return live_pages(scene, outcome.start, list(outcome.replay.values()))
     history = outcome.history
     so_far = history.take(np.flatnonzero((history["start"] == outcome.start) & (history["epoch"] <= epoch)))
