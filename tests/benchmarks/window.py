@@ -23,15 +23,22 @@ from annstudio.gui.window import MainWindow
 
 TICK = 0.005
 START = """
-import os
+import os, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from annstudio.gui.window import MainWindow
-app = QApplication([])
-window = MainWindow()
-window.show()
-QTimer.singleShot(0, lambda: (window.repaint(), print(open("/proc/self/status").read(), flush=True), os._exit(0)))
-app.exec()
+from annstudio.gui.app import open_window
+
+def painted():
+    window = next(one for one in QApplication.topLevelWidgets() if one.isVisible())
+    window.repaint()
+    print(time.time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0], end=" ")
+    window.bench
+    print(time.time(), flush=True)
+    os._exit(0)
+
+run = QApplication.exec
+QApplication.exec = lambda *_: (QTimer.singleShot(0, painted), run())
+open_window(None)
 """
 
 
@@ -60,13 +67,15 @@ def lateness(late):
 
 
 def start():
-    times = []
+    runs = []
     for _ in range(5):
-        began = time.perf_counter()
-        status = subprocess.run([sys.executable, "-c", START], capture_output=True, text=True, check=True).stdout
-        times.append(time.perf_counter() - began)
-    peak = int(status.split("VmHWM:")[1].split()[0]) / 1024
-    print(f"Start to a painted window: {np.median(times):.2f} s, {peak:.0f} MB")
+        began = time.time()
+        said = subprocess.run([sys.executable, "-c", START], capture_output=True, text=True, check=True).stdout
+        painted, peak, ready = map(float, said.split())
+        runs.append((painted - began, peak / 1024, ready - painted))
+    print(
+        "Start to a painted window: {:.2f} s, {:.0f} MB; its workbench then takes {:.2f} s".format(*np.median(runs, 0))
+    )
 
 
 def table_of(rows, inputs):
@@ -86,7 +95,8 @@ def watch(window, title, table, **settings):
     began = time.perf_counter()
     ann.train(network, table)
     headless = time.perf_counter() - began
-    print(f"{title}: {len(frames) / seconds:.0f} frames a second; {lateness(late)}; {seconds / headless:.2f}x headless")
+    print(f"{title}: {len(frames) / seconds:.0f} frames a second; {lateness(late)}")
+    print(f"  {seconds / headless:.2f}x the headless time, at {1000 * headless / network.epochs:.2f} ms an epoch")
 
     session.running.train()
     until(lambda: session.learning.epoch and session.learning.epoch.number > 100)
@@ -129,7 +139,8 @@ def main():
         window = MainWindow()
         window.show()
         watch(window, "A million epochs of gd, 1-5-1", table_of(100, 1), hidden=5, trainer="gd", epochs=10**6)
-        watch(window, "20,000 epochs of gd, 8-20-1", table_of(2000, 8), hidden=20, trainer="gd", epochs=20_000)
+        watch(window, "40,000 epochs of gd, 8-20-1", table_of(2000, 8), hidden=20, trainer="gd", epochs=40_000)
+        watch(window, "1,500 epochs of gd, 8-20-1", table_of(30_000, 8), hidden=20, trainer="gd", epochs=1500)
         long_file(window, Path(folder))
         window.close_regardless()
         app.quit()
