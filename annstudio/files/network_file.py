@@ -93,7 +93,8 @@ def model_from(content: dict[str, Any]) -> Model:
 
 def _check_time(model: Model) -> None:
     clock, counts = clock_from(model.context), [model.horizon, *model.context["seasons"]]
-    if not (all(isinstance(name, str) for name in clock.columns) and 0 < clock.step < np.inf):
+    longest = np.inf if isinstance(clock.step, float) else 2**62
+    if not (all(isinstance(name, str) for name in clock.columns) and 0 < clock.step < longest):
         raise ValueError("not a clock")
     if not all(isinstance(steps, int) and steps > 0 for steps in counts):
         raise ValueError("not a horizon and seasons")
