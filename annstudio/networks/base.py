@@ -11,12 +11,14 @@ import numpy as np
 from annstudio.core.arrays import Array, Weights
 from annstudio.core.figures import Options, Page, Picture
 from annstudio.core.settings import Option, setting
-from annstudio.core.steps import Steps
+from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.coding import Coding
 from annstudio.data.dataset import Dataset, Problem, Samples
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.stages import Stage, forward
+
+SOLVED = Stop("solved", msg("the weights were solved for directly"))
 
 
 class Task(Enum):
@@ -197,6 +199,16 @@ class Scene(Trained):
     dataset: Dataset
     history: Mapping[str, Array]
     options: Options
+
+
+def relayed(steps: Steps, changed: Callable[[Step], Step]) -> Steps:
+    """Another rule's steps, each passed through `changed`, and then its reason to stop."""
+    while True:
+        try:
+            step = next(steps)
+        except StopIteration as end:
+            return end.value
+        yield changed(step)
 
 
 def epochs_setting(default: int | None) -> Any:

@@ -10,6 +10,7 @@ from annstudio.core.arrays import Array, Indices, thinned
 from annstudio.core.progress import checkpoint
 from annstudio.numerics.blocks import row_blocks
 from annstudio.numerics.distances import Centres, k_means, nearest, sums_by
+from annstudio.numerics.factors import singular_axes
 
 _MOST_TRIED = 10
 _TREE_ROWS = 300
@@ -21,10 +22,8 @@ def principal_axes(x: Array) -> tuple[Array, Array, Array]:
     """The mean, the directions of most variance (as rows, largest first), and the deviation along each."""
     x = x[thinned(len(x), 1000)]
     mean = x.mean(axis=0)
-    _, lengths, directions = np.linalg.svd(x - mean, full_matrices=False)
-    # The sign of a direction is arbitrary, and differs between machines unless it is fixed.
-    signs = np.sign(directions[np.arange(len(directions)), abs(directions).argmax(axis=1)])
-    return mean, directions * signs[:, None], lengths / np.sqrt(len(x))
+    lengths, directions = singular_axes(x - mean)
+    return mean, directions, lengths / np.sqrt(len(x))
 
 
 def _squares(x: Array) -> Array:

@@ -14,6 +14,15 @@ _MOST_PASSES = 1000
 _SETTLED = 1e-6
 
 
+def singular_axes(centred: Array) -> tuple[Array, Array]:
+    """The singular values, largest first, and their directions as rows."""
+    _, lengths, directions = np.linalg.svd(centred, full_matrices=False)
+    # The sign of a direction is arbitrary, and differs between machines unless it is fixed.
+    return lengths, directions * np.sign(directions[np.arange(len(directions)), abs(directions).argmax(axis=1)])[
+        :, None
+    ]
+
+
 class Components:
     """The directions in which rows vary (as rows, largest first), and the variance along each."""
 
@@ -23,9 +32,7 @@ class Components:
     @classmethod
     def of(cls, x: Array) -> Self:
         """Directions without variance are left out."""
-        _, lengths, directions = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
-        # The sign of a direction is arbitrary, and differs between machines unless it is fixed.
-        directions *= np.sign(directions[np.arange(len(directions)), abs(directions).argmax(axis=1)])[:, None]
+        lengths, directions = singular_axes(x - x.mean(axis=0))
         variances = lengths**2 / len(x)
         real = variances > _NO_VARIANCE * max(variances[0], 1)
         return cls(directions[real], variances[real])

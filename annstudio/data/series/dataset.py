@@ -12,7 +12,9 @@ from annstudio.core.errors import DataError
 from annstudio.core.table import Table, blanks
 from annstudio.core.text import Message, counted, msg
 from annstudio.data.coding import Coding, NumberCode
-from annstudio.data.dataset import Dataset, Plan, Problem, Samples, prepare, stated_masks
+from annstudio.data.dataset import Dataset, Problem, Samples, prepare
+from annstudio.data.partition import stated_masks
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles
 from annstudio.data.series.clock import Clock
 from annstudio.data.series.regular import regular
@@ -139,9 +141,10 @@ def prepare_series(
     names = list(dict.fromkeys([*roles.inputs, *roles.targets]))
     series = regular(table, names, time)
     parts = np.zeros(series.table.rows, int)
-    for part, mask in stated_masks(table, setup).items():
+    masks = stated_masks(table, setup)
+    for part, mask in masks.items():
         parts[series.places[mask & (series.places >= 0)]] = list(PART_NAMES).index(part)
-    stated = set(stated_masks(table, setup))
+    stated = set(masks)
     whole = series.table
     for part, given in (("validation", setup.validation_rows), ("test", setup.test_rows)):
         if isinstance(given, Table):

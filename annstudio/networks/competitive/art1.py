@@ -131,7 +131,7 @@ class Art1(Clusterer):
         changed = 1.0
         yield Step(changed)
         while changed:
-            passes = one_pass(len(x), z.size, False, rng)
+            passes = one_pass(len(x), z.size, "file", rng)
             changed = sum(art_pass(z, weights["used"], x, rows, self.vigilance, self.zeta) for rows in passes) / len(x)
             yield Step(changed)
         return Stop("converged", msg("a whole pass changed no template"))

@@ -14,7 +14,7 @@ from annstudio.data.dataset import Problem, Samples
 from annstudio.networks.base import Planning, Schedule, epochs_setting, goal_setting
 from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.clusterer import Clusterer
-from annstudio.networks.single_layer.row_order import order_setting
+from annstudio.networks.single_layer.row_order import one_pass, order_setting
 from annstudio.numerics.blocks import row_major
 from annstudio.numerics.clustering import likely_count
 from annstudio.numerics.distances import nearest
@@ -93,7 +93,7 @@ class Competitive(Clusterer):
         for epoch, rate in enumerate(kohonen.cooled(self.rate, self.cooling, self.epochs)):
             # A lasting conscience would force the clusters to one size.
             conscience = self.conscience * _CONSCIENCE * np.sqrt(error) * max(0, 1 - 2 * epoch / self.epochs)
-            for rows in kohonen.presented(len(x), w.size, self.order, rng):
+            for rows in one_pass(len(x), w.size, self.order, rng):
                 kohonen.kohonen_pass(w, x, rows, rate, shares, conscience)
             yield Step(error := measure(weights))
         return kohonen.PLANNED

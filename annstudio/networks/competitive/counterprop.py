@@ -19,7 +19,7 @@ from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, 
 from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.sizing import tried_units
 from annstudio.networks.pictures.prototypes import answering_prototypes, prototypes_page
-from annstudio.networks.single_layer.row_order import order_setting
+from annstudio.networks.single_layer.row_order import one_pass, order_setting
 from annstudio.numerics.blocks import row_major
 from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.distances import nearest
@@ -92,7 +92,7 @@ class Counterprop(Network):
         # The prototypes rest in the last epoch, so that the outstars learn from the rows that are finally theirs.
         for rate in [*kohonen.cooled(self.rate, self.cooling, max(self.epochs - 1, 0)), 0.0]:
             wins = np.zeros(len(w))
-            for rows in kohonen.presented(len(x), w.size, self.order, rng):
+            for rows in one_pass(len(x), w.size, self.order, rng):
                 outstar_pass(v, t, rows, kohonen.kohonen_pass(w, x, rows, rate, wins, 0.0), wins)
             yield Step(measure(weights))
         return kohonen.PLANNED

@@ -1,6 +1,5 @@
 """Kohonen's winner-takes-all rule, and the settings that go with it."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from annstudio.core.steps import Stop
 from annstudio.core.text import msg
 from annstudio.data.dataset import Problem
 from annstudio.networks.base import Planning
-from annstudio.networks.single_layer.row_order import BY_HAND, one_pass
 from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.distances import spread_out_rows
 
@@ -99,10 +97,6 @@ def suitable_rate(rows: int, units: int, most: float = 0.5) -> float:
 
 def suitable_epochs(rows: int, most: int, fewest: int = 5) -> int:
     return int(np.clip(10_000 * most // rows, fewest, most))
-
-
-def presented(rows: int, weights: int, order: str | None, rng: np.random.Generator) -> Iterator[Indices]:
-    return one_pass(rows, weights, order == "shuffled" or (order is None and rows >= BY_HAND), rng)
 
 
 def seed_rows(x: Array, units: int, rng: np.random.Generator) -> Array:

@@ -17,7 +17,7 @@ from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, 
 from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.sizing import tried_units
 from annstudio.networks.pictures.prototypes import answering_prototypes, prototypes_page
-from annstudio.networks.single_layer.row_order import order_setting
+from annstudio.networks.single_layer.row_order import one_pass, order_setting
 from annstudio.numerics.blocks import row_blocks, row_major
 from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.distances import k_means, nearest
@@ -152,7 +152,7 @@ class Lvq(Network):
         yield Step(error := wrong(weights), error)
         for epoch, rate in enumerate(kohonen.cooled(self.rate, self.cooling, self.epochs)):
             window = self.window if self.rule == "2.1" and 2 * epoch >= self.epochs else 0.0
-            for rows in kohonen.presented(len(x), w.size, self.order, rng):
+            for rows in one_pass(len(x), w.size, self.order, rng):
                 lvq_pass(w, owners, x, classes, rows, rate, window)
             # Repulsion can fling prototypes away for ever, which a share of wrong rows would never show.
             yield Step(error := wrong(weights) if abs(w).max() < ceiling else np.inf, error)

@@ -22,7 +22,7 @@ from annstudio.networks.competitive import kohonen
 from annstudio.networks.competitive.clusterer import Clusterer
 from annstudio.networks.competitive.som_pictures import MapView
 from annstudio.networks.competitive.som_rules import Matcher, batch_step, map_errors, online_pass
-from annstudio.networks.single_layer.row_order import order_setting
+from annstudio.networks.single_layer.row_order import one_pass, order_setting
 from annstudio.numerics.blocks import row_major
 from annstudio.numerics.clustering import likely_count, principal_axes, ward_centres
 from annstudio.numerics.distances import nearest, sums_by
@@ -181,7 +181,7 @@ class Som(Clusterer):
             if epoch == self.epochs:
                 break
             if self.mode == "online":
-                for rows in kohonen.presented(len(x), 2 * w.size, self.order, rng):
+                for rows in one_pass(len(x), 2 * w.size, self.order, rng):
                     online_pass(w, x, rows, lattice.positions, rates[epoch], radii[epoch])
                 continue
             if len(x) <= _SMALL_TABLE and (shake := np.interp(epoch + 1, self.epochs * np.array([0.7, 0.9]), [1, 0])):

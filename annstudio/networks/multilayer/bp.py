@@ -19,7 +19,7 @@ from annstudio.networks.multilayer import bp_auto, bp_pictures, bp_remedies
 from annstudio.networks.multilayer.bp_inputs import Balance, InputView
 from annstudio.networks.multilayer.bp_reduce import Reduction
 from annstudio.networks.multilayer.bp_resize import FixedSize, Resizing
-from annstudio.networks.multilayer.bp_settings import Auto, BpSettings
+from annstudio.networks.multilayer.bp_settings import BpSettings
 from annstudio.networks.multilayer.bp_start import SEARCHES, starting_weights
 from annstudio.networks.multilayer.bp_weights import averaged, hidden_sizes
 from annstudio.numerics import losses
@@ -30,8 +30,6 @@ from annstudio.numerics.objective import flattened, share_memory
 from annstudio.numerics.stages import Activate, Affine, Stage
 from annstudio.numerics.trainers import GAUGES, Trainer
 from annstudio.numerics.transfer import TRANSFERS
-
-__all__ = ["Auto", "Bp"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 
 from annstudio.core.arrays import Array, Weights, thinned
-from annstudio.core.steps import Steps
+from annstudio.core.steps import Step, Steps
 from annstudio.data.dataset import Problem, Samples
+from annstudio.networks.base import relayed
 
 ROWS_LOOKED_AT = 5000
 DEVIATIONS = 1.5
@@ -39,13 +40,12 @@ class InputView(ABC):
 
     def follow(self, steps: Steps, inner: Weights, weights: Weights) -> Steps:
         """Pass on the steps that train `inner`, keeping `weights` equivalent to it."""
-        while True:
-            try:
-                step = next(steps)
-            except StopIteration as end:
-                return end.value
+
+        def kept_up(step: Step) -> Step:
             weights.update(self.outer(inner))
-            yield step
+            return step
+
+        return relayed(steps, kept_up)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annstudio.core.settings import Option, Settings, setting
-from annstudio.core.text import msg
+from annstudio.core.text import Message, msg
 from annstudio.networks.base import epochs_setting, goal_setting
 from annstudio.networks.multilayer.bp_reduce import AllInputs, Factors, Pca
 from annstudio.networks.multilayer.bp_resize import FixedSize, Growing, Pruning
@@ -29,6 +29,22 @@ class Auto(Option):
     summary = msg("Picks the trainer from the table's size and kind, and says which.")
 
 
+def restarts_setting(help: Message) -> Any:
+    return setting(None, msg("Starts"), help, low=1, high=1000, advanced=True, telling=True)
+
+
+def decay_setting(telling: bool) -> Any:
+    return setting(
+        None,
+        msg("Weight decay"),
+        msg("Adds this times the squared weights to the error, for a smoother fit. Automatic: 0 with a named trainer."),
+        low=0,
+        matlab="regularization",
+        advanced=True,
+        telling=telling,
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class BpSettings(Settings):
     hidden: tuple[int, ...] | None = setting(
@@ -47,14 +63,8 @@ class BpSettings(Settings):
     )
     epochs: int | None = epochs_setting(None)
     goal: float = goal_setting()
-    restarts: int | None = setting(
-        None,
-        msg("Starts"),
-        msg("How many times to train from new random weights. Automatic: once with a named trainer, else a few times."),
-        low=1,
-        high=1000,
-        advanced=True,
-        telling=True,
+    restarts: int | None = restarts_setting(
+        msg("How many times to train from new random weights. Automatic: once with a named trainer, else a few times.")
     )
     keep: str | None = keep_setting()
     output: str | None = setting(
@@ -72,15 +82,7 @@ class BpSettings(Settings):
         matlab="performFcn",
         advanced=True,
     )
-    decay: float | None = setting(
-        None,
-        msg("Weight decay"),
-        msg("Adds this times the squared weights to the error, for a smoother fit. Automatic: 0 with a named trainer."),
-        low=0,
-        matlab="regularization",
-        advanced=True,
-        telling=True,
-    )
+    decay: float | None = decay_setting(telling=True)
     initialise: str | None = setting(
         None,
         msg("Starting weights"),

@@ -16,6 +16,7 @@ from annstudio.core.settings import Option, setting
 from annstudio.core.steps import Step, Steps, Stop
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
+from annstudio.networks.base import SOLVED
 from annstudio.networks.radial import output_layer
 from annstudio.networks.radial.output_layer import bells, fitted
 from annstudio.networks.radial.repeats import FEWEST_TO_LEAVE_OUT, alike, separate_rows
@@ -147,7 +148,7 @@ class Exact(Design):
         solution = basic_solution(columns, len(x) + 1)
         weights.update(unweighted(problem, x.copy(), spread), W=solution[:-1].T.copy(), b=solution[-1])
         yield Step(squared_error(problem.train, weights))
-        return Stop("solved", msg("the weights were solved for directly"))
+        return SOLVED
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from annstudio.core.settings import Option, setting
 from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
+from annstudio.networks.base import relayed
 from annstudio.networks.radial.designs import (
     MOST_PASSES,
     SEARCH_ROWS,
@@ -102,13 +103,11 @@ class Gradient(Design):
         assert not isinstance(self.trainer, Auto), "settle() picks the trainer"
         objective = BellObjective(problem.train, len(weights["centres"]))
         flat = objective.packed(weights)
-        steps = self.trainer.minimise(flat, objective, rng)
-        while True:
-            try:
-                step = next(steps)
-            except StopIteration as end:
-                return end.value
+
+        def unpacked(step: Step) -> Step:
             weights.update(objective.unpacked(flat))
             # A spread can run off to nothing or to infinity while the error stays finite.
             sound = np.all((weights["spreads"] > 0) & (weights["spreads"] < np.inf))
-            yield step if sound else Step(np.inf)
+            return step if sound else Step(np.inf)
+
+        return relayed(self.trainer.minimise(flat, objective, rng), unpacked)

@@ -9,7 +9,7 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Weights
 from annstudio.core.errors import DataError, SettingError
-from annstudio.core.figures import Axis, Image, Page, Picture, Plot
+from annstudio.core.figures import Page, Picture
 from annstudio.core.limits import require_memory
 from annstudio.core.settings import setting
 from annstudio.core.steps import Steps
@@ -17,14 +17,18 @@ from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
 from annstudio.data.series.dataset import SeriesProblem, Stretch
 from annstudio.networks.base import Planning, Scene, Schedule, epochs_setting, goal_setting
-from annstudio.networks.multilayer.bp import Auto
 from annstudio.networks.multilayer.bp_auto import WORST_AVERAGED
 from annstudio.networks.multilayer.bp_effort import affordable, allowance
-from annstudio.networks.multilayer.bp_settings import keep_setting
-from annstudio.networks.series.base import SeriesNetwork, as_series, windows
+from annstudio.networks.multilayer.bp_settings import (
+    Auto,
+    decay_setting,
+    keep_setting,
+    restarts_setting,
+)
+from annstudio.networks.series.base import SeriesNetwork, as_series
+from annstudio.networks.series.elman_pictures import feedback_picture, states_picture
 from annstudio.networks.series.elman_windows import MOST_WINDOWS, Reading, drifts, swings_grow
 from annstudio.networks.series.narx_lags import Logarithms
-from annstudio.networks.series.pictures import series_of
 from annstudio.numerics import initial
 from annstudio.numerics.heads import Heads
 from annstudio.numerics.objective import flattened, share_memory
@@ -33,7 +37,6 @@ from annstudio.numerics.stages import Activate, Affine, forward
 from annstudio.numerics.trainers import GAUGES, AnyTrainer, Br, Lbfgs, Trainer
 
 _ROWS_TO_VALIDATE = 2000
-_DRAWN_STEPS = 150
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,24 +63,11 @@ class Elman(SeriesNetwork):
     )
     epochs: int | None = epochs_setting(None)
     goal: float = goal_setting()
-    restarts: int | None = setting(
-        None,
-        msg("Starts"),
-        msg("How many times to train from new random weights. Automatic: once with a named trainer, else up to five."),
-        low=1,
-        high=1000,
-        advanced=True,
-        telling=True,
+    restarts: int | None = restarts_setting(
+        msg("How many times to train from new random weights. Automatic: once with a named trainer, else up to five.")
     )
     keep: str | None = keep_setting()
-    decay: float | None = setting(
-        None,
-        msg("Weight decay"),
-        msg("Adds this times the squared weights to the error, for a smoother fit. Automatic: 0 with a named trainer."),
-        low=0,
-        matlab="regularization",
-        advanced=True,
-    )
+    decay: float | None = decay_setting(telling=False)
     patience: int | None = setting(
         None,
         msg("Validation patience"),
@@ -280,30 +270,11 @@ class Elman(SeriesNetwork):
         return outputs
 
     def portrait(self, scene: Scene) -> Picture:
-        def draw() -> Plot:
-            train, layer = series_of(scene).problem.train, _layer(scene.weights)
-            if train.x.shape[1]:
-                states = layer.states(train.x[None, -4 * _DRAWN_STEPS :])[0, 1:][-_DRAWN_STEPS:]
-            else:
-                reading = self._reading(scene.weights)
-                steps = np.arange(reading.memory, len(train.t))[-_DRAWN_STEPS:]
-                states = layer.states(reading.inputs(windows(train.t, steps, reading.memory)))[:, -1]
-            end = len(train.t) + 0.5
-            image = Image(
-                states.T, (end - len(states), end, 0.5, len(layer.b) + 0.5), "diverging", (-1, 1), msg("state")
-            )
-            return Plot([image], Axis(msg("training step"), whole=True), Axis(msg("unit"), whole=True))
-
-        return Picture(msg("Context units"), draw)
+        forecaster = not scene.inputs.codes
+        return states_picture(scene, _layer(scene.weights), self._reading(scene.weights) if forecaster else None)
 
     def result_pages(self, scene: Scene) -> list[Page]:
-        def draw() -> Plot:
-            u = scene.weights["U"]
-            edge, size = len(u) + 0.5, float(abs(u).max()) or 1
-            image = Image(u, (0.5, edge, 0.5, edge), "diverging", (-size, size), msg("weight"))
-            return Plot([image], Axis(msg("from context unit"), whole=True), Axis(msg("to unit"), whole=True))
-
-        return [Page(msg("Context"), [self.portrait(scene), Picture(msg("Feedback weights"), draw)])]
+        return [Page(msg("Context"), [self.portrait(scene), feedback_picture(scene.weights["U"])])]
 
 
 def _layer(weights: Weights) -> Recurrent:

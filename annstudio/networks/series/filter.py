@@ -7,19 +7,20 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices, Weights
 from annstudio.core.errors import DataError, SettingError
-from annstudio.core.figures import Axis, Bars, Curve, Layer, Page, Picture, Plot
+from annstudio.core.figures import Page, Picture
 from annstudio.core.limits import require_memory
 from annstudio.core.progress import checkpoint
 from annstudio.core.settings import Option, setting
-from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
 from annstudio.data.series.dataset import Stretch
-from annstudio.networks.base import Planning, Scene, Schedule, Trained, epochs_setting, goal_setting
+from annstudio.networks.base import SOLVED, Planning, Scene, Schedule, Trained, epochs_setting, goal_setting
 from annstudio.networks.pictures.fit import target_choice
 from annstudio.networks.series.base import SeriesNetwork, as_series
+from annstudio.networks.series.filter_pictures import cleaned_picture, cleaned_signal, taps_picture
 from annstudio.networks.series.narx_lags import as_delays, lags_meant
-from annstudio.networks.series.pictures import on_axis, series_of, time_plot
+from annstudio.networks.series.pictures import series_of
 from annstudio.networks.single_layer.linear import Direct, lms_pass
 from annstudio.networks.single_layer.row_order import in_chunks
 from annstudio.numerics.blocks import row_blocks
@@ -31,8 +32,6 @@ _ROWS_TRIED = 4000
 _ROWS_FOR_RATES = 100_000
 _MOST_TAPPED = 3e7
 """The most numbers in the delay lines of all steps, where their length is automatic."""
-_DRAWN_STEPS = 300
-_MOST_DRAWN_INPUTS = 8
 
 
 def _rate_setting(about: Message) -> Any:
@@ -149,7 +148,7 @@ class Filter(SeriesNetwork):
         if isinstance(trainer, Direct):
             w[:], b[:] = least_squares(line, t)
             yield Step(step().error)
-            return Stop("solved", msg("the weights were solved for directly"))
+            return SOLVED
         assert trainer.rate
         while True:
             for rows in in_chunks(np.arange(len(t)), w.size):
@@ -193,50 +192,17 @@ class Filter(SeriesNetwork):
     def further_columns(self, trained: Trained, series: Stretch, outputs: Array) -> list[tuple[str, Array]]:
         if not series.x.shape[1] or not series.known.any():
             return []
-        cleaned = _cleaned(trained, series, outputs)
+        cleaned = cleaned_signal(trained, series, outputs)
         return [(f"{name} cleaned", cleaned[:, at]) for at, name in enumerate(trained.targets.names)]
 
     def portrait(self, scene: Scene) -> Picture:
         if not scene.inputs.codes:
-            return self._taps_picture(scene)
-        return self._cleaned_picture(scene, series_of(scene).problem.train)
+            return taps_picture(self, scene)
+        return cleaned_picture(self, scene, series_of(scene).problem.train)
 
     def result_pages(self, scene: Scene) -> list[Page]:
-        cleaned = [self._cleaned_picture(scene, series_of(scene).whole)] if scene.inputs.codes else []
-        return [Page(msg("Filter"), [*cleaned, self._taps_picture(scene)], [target_choice(scene)])]
-
-    def _cleaned_picture(self, scene: Scene, series: Stretch) -> Picture:
-        def draw() -> Plot:
-            data, target, end = series_of(scene), target_choice(scene).value, len(series.t)
-            latest = series.cut(end, begin=max(0, end - _DRAWN_STEPS - int(self.taps(1)[-1])))
-            cleaned = _cleaned(scene, latest, self.follow(scene.weights, latest.x, latest.t))[-_DRAWN_STEPS:, target]
-            name, shown = scene.targets.names[target], slice(end - len(cleaned), end)
-            times = on_axis(data.times[shown])
-            layers = [
-                Curve(times, data.table[name][shown], "faint", msg("actual")),
-                Curve(times, cleaned, "good", msg("cleaned")),
-            ]
-            caption = msg("What is left of the target once all that the inputs explain is taken away.")
-            return time_plot(layers, data.clock.name, data.times, name, caption)
-
-        return Picture(msg("Cleaned signal"), draw)
-
-    def _taps_picture(self, scene: Scene) -> Picture:
-        def draw() -> Plot:
-            source, target = scene.inputs if scene.inputs.codes else scene.targets, target_choice(scene).value
-            taps, spreads = self.taps(len(scene.inputs.units)), source.scaling[1]
-            scaled = scene.weights["W"][target].reshape(len(taps), -1)
-            gains = scaled * scene.targets.scaling[1][target] / np.where(spreads, spreads, np.inf)
-            shown = np.sort(np.argsort(-abs(scaled).sum(axis=0))[:_MOST_DRAWN_INPUTS]).tolist()
-            width = 0.8 / len(shown)
-            layers: list[Layer] = [
-                Bars(taps - 0.4 + (place + 0.5) * width, gains[:, unit], width, place, source.units[unit])
-                for place, unit in enumerate(shown)
-            ]
-            caption = msg("The weight of each delayed value, in the table's own units.")
-            return Plot(layers, Axis(msg("delay"), whole=True), Axis(msg("weight")), caption=caption)
-
-        return Picture(msg("Taps"), draw)
+        cleaned = [cleaned_picture(self, scene, series_of(scene).whole)] if scene.inputs.codes else []
+        return [Page(msg("Filter"), [*cleaned, taps_picture(self, scene)], [target_choice(scene)])]
 
 
 def _tapped(signal: Array, taps: Indices, steps: Indices) -> Array:
@@ -246,10 +212,6 @@ def _tapped(signal: Array, taps: Indices, steps: Indices) -> Array:
     for rows in row_blocks(len(steps), len(taps) * signal.shape[1]):
         line[rows] = padded.take(steps[rows, None] + (taps[-1] - taps), axis=0)
     return line.reshape(len(steps), -1)
-
-
-def _cleaned(trained: Trained, series: Stretch, outputs: Array) -> Array:
-    return np.where(series.known[:, None], (series.t - outputs) * trained.targets.scaling[1], np.nan)
 
 
 def _delays_for(problem: Problem) -> tuple[int, ...]:

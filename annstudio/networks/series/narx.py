@@ -12,13 +12,14 @@ from annstudio.core.errors import SettingError
 from annstudio.core.figures import Page, Picture
 from annstudio.core.limits import require_memory
 from annstudio.core.settings import setting
-from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
 from annstudio.data.series.dataset import SeriesProblem
-from annstudio.networks.base import Network, Planning, Scene, Schedule, epochs_setting, goal_setting
+from annstudio.networks.base import SOLVED, Network, Planning, Scene, Schedule, epochs_setting, goal_setting, relayed
 from annstudio.networks.multilayer.bp import Bp
 from annstudio.networks.multilayer.bp_effort import affordable, allowance, epoch_effort
+from annstudio.networks.multilayer.bp_settings import restarts_setting
 from annstudio.networks.radial.grnn import Grnn
 from annstudio.networks.radial.growing import Grow
 from annstudio.networks.radial.rbf import Rbf
@@ -108,14 +109,8 @@ class Narx(SeriesNetwork):
         msg("Adds a weighted sum of the delayed values to the answer, so that the network only learns the rest."),
         advanced=True,
     )
-    restarts: int | None = setting(
-        None,
-        msg("Starts"),
-        msg("How many BP networks are trained from random weights and averaged. Automatic: up to 4, as time allows."),
-        low=1,
-        high=1000,
-        advanced=True,
-        telling=True,
+    restarts: int | None = restarts_setting(
+        msg("How many BP networks are trained from random weights and averaged. Automatic: up to 4, as time allows.")
     )
     spread: float | None = setting(
         None,
@@ -248,16 +243,14 @@ class Narx(SeriesNetwork):
             yield Step(error())
             weights.update(self._frame(as_series(problem), solved=True))
             yield Step(error())
-            return Stop("solved", msg("the weights were solved for directly"))
+            return SOLVED
         static, inner = self.core_of(weights)
-        steps = static.learn(inner, lagged, rng)
-        while True:
-            try:
-                step = next(steps)
-            except StopIteration as end:
-                return end.value
+
+        def of_the_whole(step: Step) -> Step:
             weights.update(inner)
-            yield Step(error(), step.cost, step.gauges)
+            return step._replace(error=error())
+
+        return (yield from relayed(static.learn(inner, lagged, rng), of_the_whole))
 
     def combine(self, ranked: Sequence[tuple[float, Weights]]) -> Weights:
         best = ranked[0][1]

@@ -10,11 +10,21 @@ from annstudio.core.arrays import Array, Indices, Weights
 from annstudio.core.figures import Page, Picture, Sheet
 from annstudio.core.limits import require_memory
 from annstudio.core.settings import Option, setting
-from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem
-from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, Trained, epochs_setting, goal_setting
-from annstudio.networks.single_layer.row_order import BY_HAND, affordable_epochs, one_pass, order_setting
+from annstudio.networks.base import (
+    SOLVED,
+    Family,
+    Network,
+    Planning,
+    Scene,
+    Schedule,
+    Trained,
+    epochs_setting,
+    goal_setting,
+)
+from annstudio.networks.single_layer.row_order import affordable_epochs, one_pass, order_setting
 from annstudio.numerics.blocks import row_blocks, row_major
 from annstudio.numerics.compiled import compiled, prefetch
 from annstudio.numerics.heads import Heads
@@ -30,7 +40,7 @@ def lms_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, rate: float
     """For each row: e = t − (W p + b), W += lr·e pᵀ, b += lr·e. Normalised, lr is divided by 1 + |p|²."""
     units, inputs = w.shape
     for at, row in enumerate(order):
-        # Shuffled rows lie all over memory, and waiting for one takes longer than learning it.
+        # As `fetch_ahead` does, but from further off, since this rule is done with a row so soon.
         coming = order[min(at + 16, len(order) - 1)]
         prefetch(t, coming, 0)
         prefetch(x, coming, 0)
@@ -155,14 +165,13 @@ class Linear(Network):
             if isinstance(trainer, Direct):
                 w[:], b[:] = least_squares(x, t)
                 yield Step(self.measure(problem.train, problem.heads)(weights))
-                return Stop("solved", msg("the weights were solved for directly"))
+                return SOLVED
             assert trainer.rate
             if isinstance(trainer, Batch):
                 w += trainer.rate * errors.T @ x
                 b += trainer.rate * errors.sum(axis=0)
             else:
-                shuffled = trainer.order == "shuffled" or (trainer.order is None and problem.rows >= BY_HAND)
-                for rows in one_pass(problem.rows, w.size, shuffled, rng):
+                for rows in one_pass(problem.rows, w.size, trainer.order, rng):
                     lms_pass(w, b, x, t, rows, trainer.rate, False)
 
     def stages(self, weights: Weights, heads: Heads) -> list[Stage]:

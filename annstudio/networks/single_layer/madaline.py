@@ -1,6 +1,5 @@
 """Widrow's Madaline: a layer of ±1 Adalines under a fixed vote, taught by the least disturbance that corrects it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -10,13 +9,13 @@ from annstudio.core.arrays import Array, Indices, Weights
 from annstudio.core.figures import Curve, Picture, Plot
 from annstudio.core.limits import require_memory
 from annstudio.core.settings import setting
-from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
-from annstudio.data.dataset import Problem, Samples
-from annstudio.networks.base import Family, Network, Planning, Scene, Schedule, Task, epochs_setting
+from annstudio.data.dataset import Problem
+from annstudio.networks.base import Planning, Scene, Schedule, epochs_setting
 from annstudio.networks.pictures.fit import fit_picture, fit_plot, target_choice
 from annstudio.networks.pictures.plane import Plane
-from annstudio.networks.single_layer.mistakes import share_wrong
+from annstudio.networks.single_layer.mistakes import ALL_RIGHT, MistakeDriven, decisions, share_goal_setting
 from annstudio.networks.single_layer.row_order import BY_HAND, one_pass, order_setting
 from annstudio.numerics.blocks import row_major
 from annstudio.numerics.compiled import compiled, fetch_ahead
@@ -69,13 +68,11 @@ def madaline_pass(w: Array, b: Array, x: Array, on: Array, order: Indices, rate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Madaline(Network):
+class Madaline(MistakeDriven):
     key = "madaline"
     title = msg("Madaline")
     summary = msg("Several Adalines vote, so the border between classes is made of straight pieces. It can learn XOR.")
-    family = Family.SINGLE_LAYER
     rank = 2
-    task = Task.CLASSIFY
 
     rule: str = setting(
         "mr2",
@@ -95,14 +92,7 @@ class Madaline(Network):
         matlab="lr",
     )
     epochs: int | None = epochs_setting(None)
-    goal: float = setting(
-        0.0,
-        msg("Error goal"),
-        msg("Stop when no more than this share of training rows is wrong."),
-        low=0,
-        high=1,
-        matlab="goal",
-    )
+    goal: float = share_goal_setting()
     restarts: int | None = setting(
         None,
         msg("Starts"),
@@ -141,27 +131,19 @@ class Madaline(Network):
         w, b = weights["W"].reshape(problem.outputs, self.hidden, -1), weights["b"].reshape(problem.outputs, -1)
         x, on = row_major(problem.train.x), np.ascontiguousarray(problem.train.t.T > 0.5)
         wrong = self.measure(problem.train, problem.heads)
-        shuffled = self.order == "shuffled" or (self.order is None and problem.rows >= BY_HAND)
         while error := wrong(weights):
             yield Step(error if np.isfinite(w).all() else np.inf, error)
-            for rows in one_pass(problem.rows, w.size, shuffled, rng):
+            for rows in one_pass(problem.rows, w.size, self.order, rng):
                 for output in range(problem.outputs):
                     madaline_pass(w[output], b[output], x, on[output], rows, self.rate, self.rule == "mr2")
         yield Step(0.0, 0.0)
-        return Stop("goal", msg("every training row is classified correctly"))
+        return ALL_RIGHT
 
     def stages(self, weights: Weights, heads: Heads) -> list[Stage]:
         outputs = heads[-1].units.stop
         needed = self.hidden // 2 + 1 if self.rule == "mr2" else 1
         votes = Affine(np.kron(np.eye(outputs), np.ones(self.hidden)), np.full(outputs, self.hidden - 2 * needed + 1.0))
-        steps = [Activate("hardlim" if head.width == 1 else "compet", head.units) for head in heads]
-        return [Affine(weights["W"], weights["b"]), Activate("hardlims"), votes, *steps]
-
-    def error_name(self, problem: Problem) -> Message:
-        return msg("Share of rows wrong")
-
-    def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
-        return lambda weights: share_wrong(self.stages(weights, heads), samples)
+        return [Affine(weights["W"], weights["b"]), Activate("hardlims"), votes, *decisions(heads)]
 
     def portrait(self, scene: Scene) -> Picture | None:
         if len(scene.inputs.codes) != 2 or len(scene.inputs.units) != 2:

@@ -1,6 +1,5 @@
 """Rosenblatt's perceptron."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,16 +7,22 @@ import numpy as np
 
 from annstudio.core.arrays import Array, Indices, Weights, copied
 from annstudio.core.settings import setting
-from annstudio.core.steps import Step, Steps, Stop
+from annstudio.core.steps import Step, Steps
 from annstudio.core.text import Message, msg
 from annstudio.data.dataset import Problem, Samples
-from annstudio.networks.base import Family, Network, Planning, Schedule, Task, epochs_setting
-from annstudio.networks.single_layer.mistakes import share_wrong
-from annstudio.networks.single_layer.row_order import BY_HAND, affordable_epochs, in_chunks, order_setting, row_order
+from annstudio.networks.base import Planning, Schedule, epochs_setting
+from annstudio.networks.single_layer.mistakes import ALL_RIGHT, MistakeDriven, decisions, share_goal_setting
+from annstudio.networks.single_layer.row_order import (
+    affordable_epochs,
+    in_chunks,
+    is_shuffled,
+    order_setting,
+    row_order,
+)
 from annstudio.numerics.blocks import row_major
 from annstudio.numerics.compiled import compiled, fetch_ahead
 from annstudio.numerics.heads import Head, Heads
-from annstudio.numerics.stages import Activate, Affine, Stage
+from annstudio.numerics.stages import Affine, Stage
 
 _PROVABLE_NUMBERS = 30_000
 _LOOKS = 4
@@ -53,13 +58,11 @@ def perceptron_pass(w: Array, b: Array, x: Array, t: Array, order: Indices, norm
 
 
 @dataclass(frozen=True, kw_only=True)
-class Perceptron(Network):
+class Perceptron(MistakeDriven):
     key = "perceptron"
     title = msg("Perceptron")
     summary = msg("Separates classes with straight lines, correcting itself after each mistake.")
     aliases = ("newp",)
-    family = Family.SINGLE_LAYER
-    task = Task.CLASSIFY
 
     rule: str = setting(
         "plain",
@@ -69,14 +72,7 @@ class Perceptron(Network):
         matlab="learnp, learnpn",
     )
     epochs: int | None = epochs_setting(None)
-    goal: float = setting(
-        0.0,
-        msg("Error goal"),
-        msg("Stop when no more than this share of training rows is wrong."),
-        low=0,
-        high=1,
-        matlab="goal",
-    )
+    goal: float = share_goal_setting()
     order: str | None = order_setting()
 
     def plan(self, problem: Problem, planning: Planning) -> Self:
@@ -94,7 +90,7 @@ class Perceptron(Network):
         x = row_major(problem.train.x)
         targets = [row_major(problem.train.t[:, head.units]) for head in problem.heads]
         wrong = self.measure(problem.train, problem.heads)
-        shuffled = self.order == "shuffled" or (self.order is None and problem.rows >= BY_HAND)
+        shuffled = is_shuffled(problem.rows, self.order)
         visited = set()
         error = wrong(weights)
         while error:
@@ -115,17 +111,10 @@ class Perceptron(Network):
                     error = seen
                     weights.update(copied(now))
         yield Step(0.0, 0.0)
-        return Stop("goal", msg("every training row is classified correctly"))
+        return ALL_RIGHT
 
     def stages(self, weights: Weights, heads: Heads) -> list[Stage]:
-        steps = [Activate("hardlim" if head.width == 1 else "compet", head.units) for head in heads]
-        return [Affine(weights["W"], weights["b"]), *steps]
-
-    def error_name(self, problem: Problem) -> Message:
-        return msg("Share of rows wrong")
-
-    def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
-        return lambda weights: share_wrong(self.stages(weights, heads), samples)
+        return [Affine(weights["W"], weights["b"]), *decisions(heads)]
 
     def remarks(self, weights: Weights, problem: Problem) -> list[Message]:
         if not self.measure(problem.train, problem.heads)(weights):

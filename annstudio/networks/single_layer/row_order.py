@@ -45,6 +45,10 @@ def affordable_epochs(rows: int, usual: int) -> int:
     return int(np.clip(usual * _ROWS_FOR_ALL_EPOCHS // rows, _FEWEST_EPOCHS, usual))
 
 
+def is_shuffled(rows: int, order: str | None) -> bool:
+    return order == "shuffled" or (order is None and rows >= BY_HAND)
+
+
 def row_order(rows: int, shuffled: bool, rng: np.random.Generator) -> Indices:
     if shuffled and rows >= _LONG:
         return _dealt(rng.random(rows))
@@ -57,5 +61,5 @@ def in_chunks(order: Indices, weights: int) -> Iterator[Indices]:
         yield order[chunk]
 
 
-def one_pass(rows: int, weights: int, shuffled: bool, rng: np.random.Generator) -> Iterator[Indices]:
-    return in_chunks(row_order(rows, shuffled, rng), weights)
+def one_pass(rows: int, weights: int, order: str | None, rng: np.random.Generator) -> Iterator[Indices]:
+    return in_chunks(row_order(rows, is_shuffled(rows, order), rng), weights)

@@ -12,7 +12,8 @@ from annstudio.core.figures import Control, Options, Page, Picture
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
-from annstudio.data.dataset import Dataset, Plan, prepare
+from annstudio.data.dataset import Dataset, prepare
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
@@ -26,7 +27,7 @@ class Answers:
     main: Sequence[tuple[str, Array]]
     further: Sequence[tuple[str, Array]] = ()
     doubts: Sequence[tuple[Array, Message]] = ()
-    """Row masks, each with its warning."""
+    """Rows, as a mask or as positions, each with their warning."""
     prefix: str = "predicted "
     """Goes before the main columns' names when they stand beside the given ones."""
 

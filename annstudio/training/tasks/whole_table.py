@@ -1,7 +1,8 @@
 """What the tasks share that take a table as it is: every row, and nothing scaled."""
 
 from annstudio.core.table import Table
-from annstudio.data.dataset import Dataset, Plan, prepare
+from annstudio.data.dataset import Dataset, prepare
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network

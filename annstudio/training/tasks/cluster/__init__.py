@@ -9,7 +9,9 @@ from annstudio.core.errors import DataError
 from annstudio.core.figures import Page, Picture
 from annstudio.core.table import Table, is_text
 from annstudio.core.text import msg
-from annstudio.data.dataset import Dataset, Plan, open_rows
+from annstudio.data.dataset import Dataset
+from annstudio.data.partition import open_rows
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles, named, useful_inputs, uselessness
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained

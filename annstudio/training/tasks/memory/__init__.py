@@ -10,7 +10,8 @@ from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table, texts
 from annstudio.core.text import Message, counted, tr
 from annstudio.data.coding import Coding
-from annstudio.data.dataset import Dataset, Plan
+from annstudio.data.dataset import Dataset
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained

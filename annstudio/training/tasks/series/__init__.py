@@ -6,7 +6,9 @@ from annstudio.core.errors import DataError
 from annstudio.core.figures import Control, Page, Picture
 from annstudio.core.table import Table, is_number
 from annstudio.core.text import msg
-from annstudio.data.dataset import Dataset, Plan, open_rows
+from annstudio.data.dataset import Dataset
+from annstudio.data.partition import open_rows
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles, named, uselessness
 from annstudio.data.series.clock import time_columns
 from annstudio.data.series.dataset import SeriesDataset, prepare_series

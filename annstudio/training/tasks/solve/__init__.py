@@ -5,7 +5,9 @@ from annstudio.core.figures import Page, Picture
 from annstudio.core.table import Table, blanks, is_number, is_text
 from annstudio.core.text import msg
 from annstudio.data.coding import Coding, NumberCode
-from annstudio.data.dataset import Dataset, Plan, open_rows
+from annstudio.data.dataset import Dataset
+from annstudio.data.partition import open_rows
+from annstudio.data.plan import Plan
 from annstudio.data.roles import CONSTANT, Roles, named, uselessness
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
