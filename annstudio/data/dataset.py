@@ -14,15 +14,13 @@ from annstudio.core.table import Table, blanks, is_text
 from annstudio.core.text import Message, counted, msg, percent
 from annstudio.data.coding import CategoryCode, Coding, NumberCode
 from annstudio.data.hints import class_like, give_aways
-from annstudio.data.partition import open_rows, part_masks, stated_masks
+from annstudio.data.partition import part_masks
 from annstudio.data.plan import Plan
 from annstudio.data.reading import parse_number
 from annstudio.data.roles import CONSTANT, Roles, not_an_input
 from annstudio.data.setup import Setup
 from annstudio.data.split import PART_NAMES, mixed
 from annstudio.numerics.heads import Head
-
-__all__ = ["Dataset", "Part", "Plan", "Problem", "Samples", "fitted_alike", "open_rows", "prepare", "stated_masks"]
 
 _MOST_DRAWN = 1500
 

@@ -15,7 +15,8 @@ from annstudio.core.table import Table
 from annstudio.core.text import msg
 from annstudio.data.coding import require_room_to_code
 from annstudio.data.convert import as_table
-from annstudio.data.dataset import Dataset, Plan, Problem, Samples, fitted_alike, prepare
+from annstudio.data.dataset import Dataset, Problem, Samples, fitted_alike, prepare
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 from annstudio.data.split import row_mask

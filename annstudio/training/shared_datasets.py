@@ -7,7 +7,8 @@ from weakref import WeakValueDictionary
 
 from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
-from annstudio.data.dataset import Dataset, Plan
+from annstudio.data.dataset import Dataset
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles
 from annstudio.data.setup import Setup
 

@@ -9,7 +9,9 @@ from annstudio.core.progress import checkpoint
 from annstudio.core.table import Table
 from annstudio.core.text import Message, msg
 from annstudio.data.coding import CategoryCode, NumberCode
-from annstudio.data.dataset import Dataset, Plan, open_rows
+from annstudio.data.dataset import Dataset
+from annstudio.data.partition import open_rows
+from annstudio.data.plan import Plan
 from annstudio.data.roles import Roles, is_class, last_usable, named, useful_inputs
 from annstudio.data.setup import Setup
 from annstudio.networks.base import Network, Scene, Task, Trained
