@@ -15,6 +15,7 @@ from annstudio.data.dataset import Dataset, Problem
 from annstudio.networks.multilayer.bp_auto import WORST_AVERAGED
 from annstudio.networks.multilayer.committee import COMPLETE, Committee
 from annstudio.networks.multilayer.committee_members import Member
+from annstudio.numerics.threads import worth_threads
 from annstudio.training.assessment import Assessment, Verdict
 from annstudio.training.experiment import Experiment
 from annstudio.training.history import Epoch, History
@@ -118,8 +119,10 @@ def _disagree(race: Race, starts: Sequence[Fit], error: float) -> bool:
 
 def _result(experiment: Experiment, fits: Sequence[Fit]) -> Result:
     """The result that training these members again would give."""
-    if len(fits) == 1 and not (fits[0].member.seed or fits[0].member.reshaping):
-        return replace(experiment.result(fits[0].outcome), requested=fits[0].member.learner, cautions=())
+    member, outcome = fits[0].member, fits[0].outcome
+    threaded = worth_threads(outcome.network.work(outcome.weights, experiment.dataset.problem))
+    if len(fits) == 1 and not (member.seed or member.reshaping or threaded):
+        return replace(experiment.result(outcome), requested=member.learner, cautions=())
     outcome = _gathered(experiment.dataset.problem, fits)
     return replace(experiment.result(outcome), requested=Committee.of(fit.member for fit in fits), cautions=())
 

@@ -12,16 +12,21 @@ from annstudio.core.progress import checkpoint
 T = TypeVar("T")
 R = TypeVar("R")
 
-_WORTH_THREADS = 2e7
+_WORTH_THREADS = 1e7
 _MOST_THREADS = 8
 
 _ours: ContextVar[int] = ContextVar("threads", default=1)
 
 
+def worth_threads(work: float) -> bool:
+    """Whether there are enough multiplications to pay for waking BLAS's other threads. They change its rounding."""
+    return work > _WORTH_THREADS
+
+
 @contextmanager
 def threads_for(work: float) -> Iterator[None]:
-    """One BLAS thread, unless there are enough multiplications per epoch to pay for waking the others."""
-    if work > _WORTH_THREADS:
+    """One BLAS thread, unless the work is worth more."""
+    if worth_threads(work):
         yield
         return
     # No more than BLAS was allowed, so that a worker process or the user's own limit is respected.

@@ -4,12 +4,17 @@ import json
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import annstudio as ann
 from annstudio.analysis.search import run_search, search
+from annstudio.analysis.search_outcome import Fit, _result
+from annstudio.analysis.search_trials import fit
 from annstudio.cli import run as command
 from annstudio.core.progress import Cancelled, watched_by
 from annstudio.data.convert import as_table
+from annstudio.networks.multilayer.committee_members import Member
+from annstudio.training.experiment import Experiment
 
 
 def curved(rows=150):
@@ -40,6 +45,18 @@ def test_the_winners_can_be_trained_again_and_saved(found, tmp_path):
         np.testing.assert_array_equal(
             ann.load(tmp_path / "net.ann").predict(curved())["y"], again.predict(curved())["y"]
         )
+
+
+def test_a_winner_that_is_large_enough_for_threads_can_be_trained_again():
+    experiment = Experiment(ann.Bp(patience=0), as_table(curved(900)), ann.Setup())
+    member = Member(
+        network=ann.network("bp", hidden="128,128", transfer="poslin", trainer="lbfgs", epochs=30, patience=0)
+    )
+    with threadpool_limits(1):
+        winner = _result(experiment, [Fit(member, fit(member, experiment.dataset.problem, 0, 600))])
+    with threadpool_limits(2):
+        again = ann.train(winner.requested, curved(900))
+    np.testing.assert_allclose(again.model.predict(curved())["y"], winner.model.predict(curved())["y"], atol=1e-9)
 
 
 def test_the_test_rows_do_not_reach_the_trials():

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 AS_GOOD = 1.1
 """Our error may be this many times the peer's, since no two runs of a random method end alike."""
-MOST_RUNS = 5
+FEWEST_RUNS, MOST_RUNS = 2, 5
 ENOUGH_SECONDS = 0.7
 
 
@@ -44,7 +44,7 @@ def timed(side: Side) -> Timing:
         torch.set_num_threads(threads)
         times = []
         with threadpool_limits(threads):
-            while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+            while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS):
                 began = time.perf_counter()
                 outcome = side.run()
                 times.append(time.perf_counter() - began)

@@ -117,13 +117,23 @@ def long_file(window, folder):
     script = "import sys, annstudio as ann; ann.read_table(sys.argv[1]); print(open('/proc/self/status').read())"
     status = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True).stdout
     peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 160e6
-    window.session.files.open(path)
-    seconds, late = until(lambda: window.session.table.rows == 1_000_000)
+    # The window keeps what it reads. Memory that was just freed is much quicker to get, so pandas keeps its table too.
+    kept, pairs = [], []
+    for _ in range(3):
+        time.sleep(2)
+        theirs, old = timeit(lambda: kept.append(pd.read_csv(path)), number=1), window.session.table
+        time.sleep(2)
+        window.session.files.open(path)
+        seconds, late = until(lambda old=old: window.session.table is not old)
+        pairs.append((theirs, seconds))
+        afterwards = until(idle)[1]
+    theirs, ours = np.median(pairs, axis=0)
+    print(f"  at most {peak:.1f}x the numbers in memory")
     print(
-        f"  in the window: {seconds:.2f} s, {seconds / theirs:.2f}x pandas; at most {peak:.1f}x the numbers in memory"
+        f"  into fresh memory, in the window: {ours:.2f} s, {ours / theirs:.2f}x pandas; at first {pairs[0][1]:.2f} s"
     )
     print(f"  while reading: {lateness(late)}")
-    print(f"  while summarising and checking: {lateness(until(idle)[1])}")
+    print(f"  while summarising and checking: {lateness(afterwards)}")
     view, began = window.bench.data.cells, time.perf_counter()
     for row in range(0, 1_000_000, 10_000):
         view.verticalScrollBar().setValue(row)

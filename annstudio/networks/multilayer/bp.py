@@ -29,6 +29,7 @@ from annstudio.numerics.layers import Layers
 from annstudio.numerics.objective import flattened, share_memory
 from annstudio.numerics.stages import Activate, Affine, Stage
 from annstudio.numerics.trainers import GAUGES, Trainer
+from annstudio.numerics.trainers.minibatch import MiniBatch
 from annstudio.numerics.transfer import TRANSFERS
 
 
@@ -163,6 +164,11 @@ class Bp(BpSettings, Network):
         if isinstance(self.resize, Resizing):
             return self.resize.search(self, weights, problem, rng)
         return self.rule.minimise(share_memory(weights), self.objective(problem.train, problem.heads), rng)
+
+    def work(self, weights: Weights, problem: Problem) -> float:
+        # Batches follow one another so closely that the threads stay awake, and so pay off on smaller products.
+        rows = 5 * self.trainer.batch if isinstance(self.trainer, MiniBatch) else problem.rows
+        return super().work(weights, problem) * min(1, rows / min(problem.rows, 1000))
 
     def measure(self, samples: Samples, heads: Heads) -> Callable[[Weights], float]:
         if isinstance(self.resize, Resizing):

@@ -90,6 +90,10 @@ class Committee(Network):
     def can_continue(self) -> bool:
         return False
 
+    def work(self, weights: Weights, problem: Problem) -> float:
+        # One BLAS thread, as in a search's workers, so that its winner comes out the same when it is trained again.
+        return 0
+
     def initial(self, problem: Problem, rng: np.random.Generator) -> Weights:
         # Until its first member is trained, it answers with the mean.
         weights = {"W": np.zeros((problem.outputs, problem.inputs)), "b": problem.train.t.mean(axis=0)}
