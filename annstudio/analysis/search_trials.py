@@ -16,6 +16,7 @@ from annstudio.data.setup import Setup
 from annstudio.data.split import fingerprints
 from annstudio.networks.multilayer.bp_trials import folds_of
 from annstudio.networks.multilayer.committee_members import Member
+from annstudio.numerics.trainers import Adam
 from annstudio.training.run import DIVERGED, Outcome, Run
 
 TOO_SLOW = Failure(msg("Too slow for the time allowed."))
@@ -81,6 +82,9 @@ class Trial:
 
 
 def try_out(member: Member, folds: Folds, fold: int, seed: int, seconds: float) -> Trial | Failure:
+    # Compiling Adam's step takes seconds the first time, which must not count against the first network that needs it.
+    if isinstance(trainer := getattr(member.learner, "trainer", None), Adam):
+        trainer.rule(np.zeros(1, np.float32))(np.zeros(1, np.float32), 1.0)
     began = time.perf_counter()
     problem = member.view(folds.split(fold))
     assert problem.validation

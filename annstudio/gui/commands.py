@@ -221,6 +221,7 @@ class Commands(QObject):
         export.setText(tr("Export"))
         export.setIcon(theme.icon("export"))
         export.setMenu(self.export)
+        export.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         describe(export, tr("Export"), tr("Take the network away: a report, a workbook, code or its formula"))
         bar.addWidget(export)
