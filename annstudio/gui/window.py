@@ -51,9 +51,7 @@ class MainWindow(QMainWindow):
         self._build()
         for signal in (self.session.table_changed, self.session.runs_changed, self.session.status_changed):
             signal.connect(self._follow)
-        self.session.file_expected.connect(
-            lambda: QTimer.singleShot(_ONCE_THE_DIALOG_SHOWS, self, lambda: self.bench.data)
-        )
+        self.session.file_expected.connect(lambda: QTimer.singleShot(_ONCE_THE_DIALOG_SHOWS, self, lambda: self.bench))
         self.session.preview_wanted.connect(self._preview)
         self.session.comparing.view_wanted.connect(self._show_example)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._rebuild)
