@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import annstudio as ann
+from annstudio.analysis.search_recipes import Designed, Layered
 from annstudio.data.coding import CategoryCode, Coding
 from annstudio.data.convert import as_table
 from annstudio.numerics.transfer import TRAINABLE
@@ -79,8 +80,17 @@ def with_marks_and_intervals():
 
 
 def searched():
+    """Seated from the search's own recipes. What a timed search picks, and so its size, depends on the clock."""
     table = {name: column for name, column in mixed(80, 0).items() if name in [*INPUTS, "强度"]}
-    model = ann.search(table, targets=["强度"], seconds=1).best.model
+    problem = ann.train("linear", table, targets=["强度"]).dataset.problem
+    recipes = [
+        Layered("adam", (64, 64), "poslin", 0.1, ramps=16),
+        Layered("lbfgs", (32,), strength=0.01, ramps=8),
+        Layered("br", (5,), "logsig", relevance=True, logarithms=True),
+        Designed("grnn"),
+    ]
+    members = [replace(recipe.member(problem, 0.03), share=at + 1) for at, recipe in enumerate(recipes)]
+    model = ann.train(ann.Committee.of(members), table, targets=["强度"]).model
     return by_row(model, awkward_rows())
 
 
