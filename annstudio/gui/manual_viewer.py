@@ -87,10 +87,15 @@ class ManualViewer(Dialog):
                 look.setBottomMargin(8)
                 look.setBorderBrush(theme.current().colour("border"))
                 table.setFormat(look)
-        for block in map(document.findBlockByNumber, range(1, document.blockCount())):
+        for block in map(document.findBlockByNumber, range(document.blockCount())):
             if (shape := block.blockFormat()).headingLevel():
                 shape.setTopMargin(18)
-                QTextCursor(block).setBlockFormat(shape)
+                heading = QTextCursor(block)
+                heading.setBlockFormat(shape)
+                # Qt forgets a heading's size from its first piece of code onwards.
+                lettering = heading.charFormat()
+                heading.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+                heading.setCharFormat(lettering)
         editing.endEditBlock()
         for item in self._items():
             if item.data(_PAGE) == self.page:
